@@ -1,0 +1,98 @@
+"""Says what an AI agent's workspace has lost, and repairs it without losing a byte."""
+
+# Only modules that Python has already loaded: under `python -m`, the working folder is still on the path here.
+import os
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from evolvelint.api import check, fix, undo
+    from evolvelint.engine.config import Config
+    from evolvelint.engine.declarations import fixer, fixture, rule
+    from evolvelint.engine.git import Git
+    from evolvelint.engine.workspace import Workspace
+    from evolvelint.fixing.fix import Fix
+    from evolvelint.fixing.hooks import Commit, Undo
+    from evolvelint.fixing.undo import UndoResult
+    from evolvelint.formats.document import Document
+    from evolvelint.formats.frontmatter import Frontmatter
+    from evolvelint.hookspecs import hookimpl
+    from evolvelint.hosts.base import Budget, Catalog, FileFate, Host, Limit, MemoryLimit, SkillFate
+    from evolvelint.model import Append, Create, Edit, Finding, Move, Operation, Skip, Span, Summary, UsageError
+    from evolvelint.reports.result import Result
+    from evolvelint.subjects.skills.skill import Skill
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Append",
+    "Budget",
+    "Catalog",
+    "Commit",
+    "Config",
+    "Create",
+    "Document",
+    "Edit",
+    "FileFate",
+    "Finding",
+    "Fix",
+    "Frontmatter",
+    "Git",
+    "Host",
+    "Limit",
+    "MemoryLimit",
+    "Move",
+    "Operation",
+    "Result",
+    "Skill",
+    "SkillFate",
+    "Skip",
+    "Span",
+    "Summary",
+    "Undo",
+    "UndoResult",
+    "UsageError",
+    "Workspace",
+    "check",
+    "fix",
+    "fixer",
+    "fixture",
+    "hookimpl",
+    "rule",
+    "undo",
+]
+
+# Imported on first use, so that a run pays only for what it needs.
+_HOMES = {
+    "api": ("check", "fix", "undo"),
+    "engine.config": ("Config",),
+    "engine.declarations": ("fixer", "fixture", "rule"),
+    "engine.git": ("Git",),
+    "engine.workspace": ("Workspace",),
+    "fixing.fix": ("Fix",),
+    "fixing.hooks": ("Commit", "Undo"),
+    "fixing.undo": ("UndoResult",),
+    "formats.document": ("Document",),
+    "formats.frontmatter": ("Frontmatter",),
+    "hookspecs": ("hookimpl",),
+    "hosts.base": ("Budget", "Catalog", "FileFate", "Host", "Limit", "MemoryLimit", "SkillFate"),
+    "model": ("Append", "Create", "Edit", "Finding", "Move", "Operation", "Skip", "Span", "Summary", "UsageError"),
+    "reports.result": ("Result",),
+    "subjects.skills.skill": ("Skill",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                value = globals()[name] = getattr(import_module(f"evolvelint.{module}"), name)
+                return value
+        raise AttributeError(f"module 'evolvelint' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
+    # In a bare checkout, rules/ and fixers/ lie beside the package instead of inside it.
+    if not os.path.isdir(os.path.join(__path__[0], "rules")):
+        __path__.append(os.path.dirname(__path__[0]))

@@ -1,0 +1,16 @@
+"""Counts and lists as messages word them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def counted(number: float, noun: str) -> str:
+    """As in "1 entry", "2 fixes" and "1,200 skills"."""
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("x") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,157 @@
+"""Text shaped like a credential.
+
+Every output string comes through `mask`, so a pattern is compiled and run only where a cheap test says that it
+could match.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+MASK = "[masked]"
+
+_ALNUM, _URL_SAFE, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
+# What each is, the prefixes that announce it, and what follows the prefix.
+_TOKENS = (
+    ("an Anthropic API key", ("sk-ant-",), _URL_SAFE + "{20,}"),
+    ("an OpenRouter API key", ("sk-or-",), _URL_SAFE + "{20,}"),
+    ("an OpenAI-style API key", ("sk-",), _URL_SAFE + "{20,}"),
+    ("a Stripe key", ("sk_live_", "rk_live_", "sk_test_", "whsec_"), _ALNUM + "{16,}"),
+    ("an API key", ("sk_", "gsk_", "xai-", "pplx-", "r8_", "hf_", "csk-"), _ALNUM + "{30,}"),
+    (
+        "an API key",
+        ("tvly-", "nvapi-", "jina_", "lin_api_", "lsv2_", "pcsk_", "moltbook_sk_", "ark-"),
+        _URL_SAFE + "{24,}",
+    ),
+    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _ALNUM + "{30,}"),
+    ("a GitHub token", ("github_pat_",), "[A-Za-z0-9_]{30,}"),
+    ("a GitLab token", ("glpat-",), _URL_SAFE + "{20,}"),
+    ("an AWS access key", ("AKIA", "ASIA"), "[0-9A-Z]{16}(?![A-Za-z0-9])"),
+    ("an Alibaba Cloud access key", ("LTAI",), _ALNUM + "{16,20}(?![A-Za-z0-9])"),
+    ("a Tencent Cloud access key", ("AKID",), _ALNUM + "{32}(?![A-Za-z0-9])"),
+    ("a Google API key", ("AIza",), _URL_SAFE + "{30,}"),
+    ("a Google OAuth secret", ("GOCSPX-", "ya29."), _URL_SAFE + "{20,}"),
+    ("a Slack token", ("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xapp-"), "[A-Za-z0-9-]{15,}"),
+    ("a Notion token", ("ntn_", "secret_"), _ALNUM + "{40,}"),
+    ("a package registry token", ("npm_", "pypi-AgE", "dckr_pat_", "clh_"), _URL_SAFE + "{27,}"),
+    ("a hosting token", ("dop_v1_", "sbp_", "shpat_"), _HEX + "{32,}"),
+    ("a Tailscale key", ("tskey-",), "[A-Za-z0-9-]{24,}"),
+    ("a SendGrid key", ("SG.",), rf"{_URL_SAFE}{{20,24}}\.{_URL_SAFE}{{39,}}"),
+    ("an age secret key", ("AGE-SECRET-KEY-1",), "[0-9A-Z]{50,}"),
+    ("a JSON Web Token", ("eyJ",), rf"{_URL_SAFE}{{8,400}}+\.{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{10,}}"),
+)
+_PREFIXED = {prefix: (kind, rest) for kind, prefixes, rest in _TOKENS for prefix in prefixes}
+# Shapes without a prefix: what each is, a sign of it, and a pattern whose group is the secret.
+_OTHERS = (
+    ("a Telegram bot token", ":A", rf"(?<!\d)(\d{{8,10}}:A{_URL_SAFE}{{32,}})"),
+    ("a Discord bot token", ".G", rf"([MNO]{_URL_SAFE}{{23,27}}\.G{_URL_SAFE}{{5}}\.{_URL_SAFE}{{27,}})"),
+    ("a Slack webhook", "/B", r"hooks\.slack\.com/services/(T[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/[A-Za-z0-9]{20,})"),
+    ("a Discord webhook", "webhooks/", rf"discord(?:app)?\.com/api/webhooks/(\d{{17,20}}/{_URL_SAFE}{{40,}})"),
+)
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:\s|\\[rn])++[A-Za-z-]{1,20}: [^\n\\]{0,80}){0,3}((?:(?:[\s>]|\\[rn])*+[A-Za-z0-9+/=]{16,}+)++)"
+)
+_URL_PASSWORD = r"://[^\s/:@\"'<>]{0,100}+:([^\s/@\"'<>`]{3,200}+)@[\w\[]"
+_LABELS = "api[ _-]?key|access[ _-]?key|secret(?:[ _-]?key)?|token|pass(?:word|wd|phrase)|密码|密碼|密钥|令牌"
+_LABEL_SIGNS = ("key", "secret", "token", "pass", "bearer ", "密", "令牌")
+_ASSIGNMENT = rf"(?ai)({_LABELS})[*`\"' ]{{0,4}}[:=：][*`\"' \t]{{0,6}}([!#-&*-+.-:=?-Z^_a-z~-]{{8,200}}+)"
+_BEARER = r"(?i)(bearer) ([A-Za-z0-9._~+/=-]{20,})"
+
+LONG_WORD = b"a" * 20
+_WORD_BYTES = bytes(97 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-") else 32 for byte in range(256))
+
+
+class Secret(NamedTuple):
+    """`text[start:end]` is the credential. `label` is what the text calls one that has no shape of its own."""
+
+    kind: str
+    start: int
+    end: int
+    label: str | None = None
+
+
+def mask(text: str) -> str:
+    """`text` with each credential replaced by a placeholder. In doubt it masks, examples included."""
+    if len(text) < 11:
+        return text
+    parts, position = [], 0
+    for secret in find_secrets(text):
+        parts += [text[position : secret.start], MASK]
+        position = secret.end
+    return "".join([*parts, text[position:]]) if parts else text
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """What may be a credential, in order and without overlaps. The more exact shape names the kind."""
+    found: list[Secret] = []
+    if LONG_WORD in word_classes(text.encode("ascii", "replace")):
+        found += _tokens(text)
+    if "PRIVATE KEY" in text:
+        found += (Secret("a private key", *match.span(1)) for match in re.finditer(_PRIVATE_KEY, text))
+    if "://" in text and "@" in text:
+        found += (Secret("a password in a URL", *match.span(1)) for match in re.finditer(_URL_PASSWORD, text))
+    found += _labelled(text)
+    if len(found) < 2:
+        return found
+    kept: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: secret.start):
+        if kept and secret.start < kept[-1].end:
+            named = secret if kept[-1].label and not secret.label else kept[-1]
+            kept[-1] = named._replace(start=kept[-1].start, end=max(kept[-1].end, secret.end))
+        else:
+            kept.append(secret)
+    return kept
+
+
+def word_classes(data: bytes) -> bytes:
+    """Letters, digits, `-` and `_` as "a", and all else as a space. Every token then shows as a `LONG_WORD`."""
+    return data.translate(_WORD_BYTES)
+
+
+def _tokens(text: str) -> Iterator[Secret]:
+    for prefix in [prefix for prefix in _PREFIXED if prefix in text]:
+        kind, rest = _PREFIXED[prefix]
+        literal = re.escape(prefix)
+        # The prefix starts a word, or follows an escape such as \n or %3D. Looking back keeps the search literal.
+        starts = rf"(?:(?<!{_ALNUM}{literal})|(?<=\\[nrt]{literal})|(?<=%\w\w{literal}))"
+        for match in re.finditer(literal + starts + rest, text):
+            if not _is_slug(match[0]):
+                yield Secret(kind, *match.span())
+    for kind, sign, pattern in _OTHERS:
+        if sign in text:
+            yield from (Secret(kind, *match.span(1)) for match in re.finditer(pattern, text))
+
+
+def _is_slug(word: str) -> bool:
+    """As in sk-learn-model-review-2026: short parts, each of letters or of digits, in one case."""
+    parts = word.replace("_", "-").split("-")
+    plain = sum(part.isalpha() and len(part) < 16 for part in parts)
+    return word.islower() and plain > 2 and plain * 2 > len(parts) and max(map(len, parts)) < 16
+
+
+def _labelled(text: str) -> Iterator[Secret]:
+    if not (":" in text or "=" in text or "：" in text or "earer " in text):
+        return
+    lowered = text.lower()
+    for sign in _LABEL_SIGNS:
+        if sign in lowered:
+            matches = re.finditer(_BEARER, text) if "bearer " in lowered else ()
+            for match in (*re.finditer(_ASSIGNMENT, text), *matches):
+                value = match[2].rstrip(".:")
+                if _looks_random(value):
+                    yield Secret("a credential", match.start(2), match.start(2) + len(value), match[1].lower())
+            return
+
+
+def _looks_random(value: str) -> bool:
+    """Whether it is unlike a word, a number, a name in code, a path or an address."""
+    if len(value) < 8 or value.startswith(("$", "%", "/", "~", "./", "../")) or "://" in value:
+        return False
+    letters = sum(map(str.isalpha, value))
+    digits = sum(map(str.isdigit, value))
+    if not digits:
+        return len(value) >= 16 and value.isalpha() and 0.3 < sum(map(str.isupper, value)) / letters < 0.7
+    return letters > 1 and not _is_slug(value.lower().replace(".", "-").replace("/", "-"))
