@@ -1,0 +1,1 @@
+"""Plugins, fixtures, config, the workspace snapshot and the lint loop."""

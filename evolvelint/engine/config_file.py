@@ -1,0 +1,173 @@
+"""Reading and checking a config file: ours, or robot-evolve's."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from evolvelint.engine.config import CONFIG_VERSION, Config
+from evolvelint.engine.disk import read_file
+from evolvelint.engine.suggest import unknown
+from evolvelint.formats.document import Document
+from evolvelint.formats.jsonl import parse_json
+from evolvelint.formats.yaml_tree import parse_yaml
+from evolvelint.model import PROPOSAL_LEVEL, UsageError
+
+_ROBOT_EVOLVE_OPTIONS = {
+    "memory_threshold_mb": ("memory-size", "threshold_mb"),
+    "temp_file_max_age_days": ("temp-stale", "max_age_days"),
+}
+_MATRIX_NAME = "safety-matrix.json"
+
+
+def load_config(source: str | os.PathLike[str] | Document) -> Config:
+    """Read the workspace's own file, given as a document, or the trusted one that the user named."""
+    trusted = not isinstance(source, Document)
+    document = source if isinstance(source, Document) else read_file(source)
+    values = _read_mapping(document)
+    if document.path.endswith(".json"):
+        values = _from_robot_evolve(values, Path(document.path))
+    try:
+        return Config(**_fields(values), source=document.path, trusted=trusted)
+    except UsageError as error:
+        raise UsageError(f"{document.path}: {error}") from None
+
+
+def _read_mapping(document: Document) -> dict[str, Any]:
+    path = document.path
+    if document.problem:
+        raise UsageError(f"{path} {document.problem}")
+    if path.endswith(".json"):
+        row = parse_json(document.text)
+        if row.problem:
+            raise UsageError(f"{path}:{row.line}: {row.problem}")
+        values = row.value
+    else:
+        tree = parse_yaml(document.text)
+        if tree.error:
+            raise UsageError(f"{path}:{document.line_at(tree.error.offset)}: not valid YAML: {tree.error.message}")
+        if tree.duplicates:
+            key = tree.duplicates[0]
+            raise UsageError(f"{path}:{document.line_at(key.start)}: '{key.text}' is given twice")
+        values = tree.value or {}
+    if not isinstance(values, dict):
+        raise UsageError(f"{path}: expected a mapping of settings, such as 'select: [...]'")
+    return values
+
+
+def _from_robot_evolve(values: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Translate the keys that we share. Its other keys are that program's own, unless one is a slip of ours."""
+    from difflib import get_close_matches
+
+    ours = {key: value for key, value in values.items() if key in CONFIG_KEYS and key != "version"}
+    for key, value in values.items():
+        if key in _ROBOT_EVOLVE_OPTIONS:
+            rule, option = _ROBOT_EVOLVE_OPTIONS[key]
+            rules = ours["rules"] = _mapping("rules", ours.get("rules") or {})
+            rules[rule] = {option: value, **_mapping(rule, rules.get(rule) or {})}
+        elif key not in CONFIG_KEYS and get_close_matches(key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], cutoff=0.85):
+            raise unknown("config key", key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], str(path))
+    if (matrix_path := path.with_name(_MATRIX_NAME)).exists():
+        matrix = _read_mapping(read_file(matrix_path))
+        try:
+            levels = _levels("levels", matrix.get("levels", matrix))
+        except UsageError as error:
+            raise UsageError(f"{matrix_path}: {error}") from None
+        ours["levels"] = levels | _mapping("levels", ours.get("levels") or {})
+    return ours
+
+
+def _fields(values: dict[str, Any]) -> dict[str, Any]:
+    # The version comes first: a newer file's unknown keys are not typos.
+    _version("version", values.get("version", CONFIG_VERSION))
+    fields = {}
+    for key, value in values.items():
+        if key not in CONFIG_KEYS:
+            raise unknown("config key", key, CONFIG_KEYS)
+        if value is not None:
+            fields[key] = CONFIG_KEYS[key](key, value)
+    fields.pop("version", None)
+    return fields
+
+
+def _version(key: str, value: Any) -> None:
+    if str(value) != str(CONFIG_VERSION):
+        raise UsageError(f"this evolvelint reads config {key} {CONFIG_VERSION}; upgrade it to read this file")
+
+
+def _mapping(key: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise UsageError(f"'{key}' must be a mapping")
+    return value
+
+
+def _strings(key: str, value: Any) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise UsageError(f"'{key}' must be a list of strings")
+    return tuple(items)
+
+
+def _names(key: str, value: Any) -> tuple[str, ...]:
+    return tuple(name.strip() for item in _strings(key, value) for name in item.split(",") if name.strip())
+
+
+def _level(key: str, value: Any) -> int:
+    text = str(value).upper().removeprefix("L")
+    if text not in [str(level) for level in range(PROPOSAL_LEVEL + 1)]:
+        raise UsageError(f"'{key}' must be a safety level from 0 to 3")
+    return int(text)
+
+
+def _levels(key: str, value: Any) -> dict[str, int]:
+    return {rule: _level(f"{key}.{rule}", level) for rule, level in _mapping(key, value).items()}
+
+
+def _count(key: str, value: Any) -> int:
+    if type(value) is not int or value < 1:
+        raise UsageError(f"'{key}' must be a whole number above 0")
+    return value
+
+
+def _flag(key: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"'{key}' must be true or false")
+    return value
+
+
+def _rules(key: str, value: Any) -> dict[str, dict[str, Any]]:
+    return {rule: _mapping(f"{key}.{rule}", {} if it is None else it) for rule, it in _mapping(key, value).items()}
+
+
+def _limits(key: str, value: Any) -> dict[str, dict[str, int]]:
+    return {
+        host: {name: _count(f"{key}.{host}.{name}", limit) for name, limit in limits.items()}
+        for host, limits in _rules(key, value).items()
+    }
+
+
+def _section(readers: dict[str, Callable[[str, Any], Any]]) -> Callable[[str, Any], dict[str, Any]]:
+    def read(key: str, value: Any) -> dict[str, Any]:
+        for name in _mapping(key, value):
+            if name not in readers:
+                raise unknown(f"key under '{key}':", name, readers)
+        return {name: readers[name](f"{key}.{name}", item) for name, item in value.items() if item is not None}
+
+    return read
+
+
+CONFIG_KEYS: dict[str, Callable[[str, Any], Any]] = {
+    "version": _version,
+    "hosts": _names,
+    "select": _names,
+    "ignore": _names,
+    "exclude": _strings,
+    "max_auto_level": _level,
+    "levels": _levels,
+    "rules": _rules,
+    "limits": _limits,
+    "reflection": _section({"actions": _strings, "dry_run": _flag}),
+    "keep_runs": _count,
+}

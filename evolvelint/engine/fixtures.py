@@ -1,0 +1,88 @@
+"""Injecting fixtures by name, lazily, once per pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from types import GeneratorType
+from typing import TYPE_CHECKING, Any
+
+from evolvelint.engine.declarations import Declaration, Fixture
+from evolvelint.engine.workspace import Workspace
+
+if TYPE_CHECKING:
+    from evolvelint.engine.session import Session
+
+Options = Mapping[str, Any]
+Subjects = Mapping[str, Any]  # the current subject of each `each` fixture
+NONE: Mapping[str, Any] = {}
+
+
+class Fixtures:
+    """The fixtures of one view of a workspace."""
+
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        self.session = session
+        self.workspace = workspace
+        self._given: dict[str, Any] = {
+            "workspace": workspace,
+            "config": session.config,
+            "now": session.now,
+            "environ": session.environ,
+            "git": session.git,
+        }
+        self._values: dict[object, tuple[Any, Exception | None]] = {}
+        self._needs: dict[Declaration, list[Fixture]] = {}
+
+    def get(self, name: str, options: Options = NONE, subjects: Subjects = NONE) -> Any:
+        """A fixture's value. An `each` fixture gives the current subject, or the list of all when there is none."""
+        if name in subjects:
+            return subjects[name]
+        if name in self._given:
+            return self._given[name]
+        if name == "hosts":
+            self._given[name] = self.session.hosts_for(self.workspace)
+            return self._given[name]
+        fixture = self.session.registry.fixture(name)
+        key = self.key(fixture, options, subjects) if options or subjects else name
+        if key not in self._values:
+            try:
+                value = self.call(fixture, options, subjects)
+                # An iterator would be used up by the first rule that reads it.
+                listed = fixture.each or isinstance(value, GeneratorType)
+                self._values[key] = (list(value or ()) if listed else value, None)
+            except Exception as error:
+                self._values[key] = (None, error)
+        value, failure = self._values[key]
+        if failure:
+            raise failure
+        return value
+
+    def call(self, declaration: Declaration, options: Options, subjects: Subjects) -> Any:
+        arguments = [self.get(name, options, subjects) for name in declaration.fixtures]
+        if not options:
+            return declaration.function(*arguments)
+        return declaration.function(*arguments, **{key: options[key] for key in declaration.options if key in options})
+
+    def iterated(self, declaration: Declaration) -> tuple[Fixture, ...]:
+        """The `each` fixtures that a declaration runs over, outermost first."""
+        return tuple(fixture for fixture in self._needed_by(declaration) if fixture.each)
+
+    def subjects(self, over: tuple[Fixture, ...], options: Options, outer: Subjects = NONE) -> Iterator[Subjects]:
+        """Every combination of subjects."""
+        if not over:
+            yield outer
+            return
+        for subject in self.get(over[0].name, options, outer):
+            yield from self.subjects(over[1:], options, {**outer, over[0].name: subject})
+
+    def key(self, fixture: Fixture, options: Options, subjects: Subjects = NONE) -> object:
+        """Rules share a value unless they differ in an option or a subject that it depends on."""
+        behind = [*self._needed_by(fixture), fixture]
+        chosen = [(name, repr(options[name])) for one in behind for name in one.options if name in options]
+        current = [id(subjects[one.name]) for one in behind if one.name in subjects]
+        return (fixture.name, *chosen, *current) if chosen or current else fixture.name
+
+    def _needed_by(self, declaration: Declaration) -> list[Fixture]:
+        if declaration not in self._needs:
+            self._needs[declaration] = self.session.registry.needed_by(declaration)
+        return self._needs[declaration]

@@ -1,0 +1,214 @@
+"""A read-only view of one workspace, with planned changes laid over it."""
+
+from __future__ import annotations
+
+import copy
+import os
+import posixpath
+import re
+import stat
+import time
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+
+from evolvelint.engine.disk import Disk, EntryKind
+from evolvelint.formats.document import Document
+from evolvelint.formats.jsonl import MAX_LINE_BYTES
+
+_NEVER_WALKED = frozenset({".git", "node_modules", ".trash", ".evolvelint", "__pycache__"})
+_CORE_FILES = ("SOUL.md", "MEMORY.md", "AGENTS.md", "IDENTITY.md", "USER.md")
+_BACKUP_NAME = r"(?i)backup|备份|snapshot|(?<![a-z])(bak|old|copy)(?![a-z])"
+
+# What an overlay holds at a path: new content, the path of the file on disk that was moved there, or nothing.
+Layer = Document | str | None
+
+
+class Workspace:
+    """The files that rules see. Paths are relative to `root`, with `/`; nothing here writes or raises.
+
+    `kinds` holds what the folder was recognised as: "openclaw", "claude-code", "claude-memory", "codex",
+    "collection", "mind" or "autopilot". `hosts` names the hosts to judge for, and `hosts_named` is true when the
+    user chose them. `scope` holds the files and folders that the user asked about, or None for everything.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.kinds: frozenset[str] = frozenset()
+        self.hosts: tuple[str, ...] = ()
+        self.hosts_named = False
+        self.scope: tuple[str, ...] | None = None
+        self._excluded: Callable[[str], bool] | None = None
+        self._not_walked: frozenset[str] = frozenset()  # folders that are workspaces of their own
+        self._disk = Disk(str(root))
+        self._overlay: dict[str, Layer] = {}
+        self._overlay_entries: dict[str, dict[str, EntryKind | None]] = {}
+        self._listings: dict[str, Mapping[str, EntryKind]] = {}
+        self._walks: dict[str, tuple[str, ...]] = {}
+
+    def read(self, path: str) -> Document:
+        """The file at `path`, following links. Look at `exists` and `problem` before trusting its text."""
+        if path not in self._overlay:
+            return self._disk.read(path)
+        layer = self._overlay[path]
+        if isinstance(layer, Document):
+            return layer
+        if layer is None:
+            return Document(path, b"", exists=False, problem="does not exist")
+        moved = self._disk.read(layer)
+        return Document(path, moved.data, problem=None if moved.readable else moved.problem)
+
+    def lines(self, path: str) -> Iterator[bytes]:
+        """Stream a file of any size as UTF-8 lines; none if it is missing. The one method that raises `OSError`."""
+        if path in self._overlay:
+            return _lines_of(self.read(path))
+        stream = self._disk.lines(path, MAX_LINE_BYTES)
+        first = next(stream, b"")
+        if first.startswith((b"\xff\xfe", b"\xfe\xff")):
+            document = self.read(path)
+            if not document.readable:
+                raise OSError(0, f"UTF-16, and {document.problem}")
+            return _lines_of(document)
+        return chain([first.removeprefix(b"\xef\xbb\xbf")] if first else [], stream)
+
+    def entries(self, folder: str = "") -> Mapping[str, EntryKind]:
+        """A folder's names in sorted order, each "file", "folder", "link" or "other"."""
+        if folder not in self._overlay_entries:
+            return self._disk.entries(folder)
+        if folder not in self._listings:
+            merged = {**self._disk.entries(folder), **self._overlay_entries[folder]}
+            self._listings[folder] = {name: kind for name, kind in sorted(merged.items()) if kind}
+        return self._listings[folder]
+
+    def stat(self, path: str, *, follow: bool = True) -> os.stat_result | None:
+        if path not in self._overlay:
+            found = self._disk.stat(path, follow)
+            return _planned_status(stat.S_IFDIR, 0) if not found and path in self._overlay_entries else found
+        layer = self._overlay[path]
+        if isinstance(layer, Document):
+            return _planned_status(stat.S_IFREG, len(layer.data))
+        return None if layer is None else self._disk.stat(layer, follow)
+
+    def exists(self, path: str) -> bool:
+        """Whether anything stands at `path`, even a dangling link."""
+        return self.stat(path, follow=False) is not None
+
+    def is_file(self, path: str) -> bool:
+        return bool((status := self.stat(path)) and stat.S_ISREG(status.st_mode))
+
+    def is_folder(self, path: str) -> bool:
+        return bool((status := self.stat(path)) and stat.S_ISDIR(status.st_mode))
+
+    def relative(self, path: str | os.PathLike[str]) -> str:
+        """Normalise an absolute or root-relative path. One outside the workspace starts with `../`."""
+        relative = posixpath.relpath(posixpath.join(self.root, path), self.root)
+        return "" if relative == "." else relative
+
+    def walk(self, folder: str = "") -> tuple[str, ...]:
+        """Everything but folders below `folder`, sorted. Links are listed, not followed.
+
+        Leaves out `.git`, `node_modules`, virtual environments, `.trash` and backup copies of a workspace.
+        """
+        if folder not in self._walks:
+            self._walks[folder] = tuple(sorted(self._descend(folder)))
+        return self._walks[folder]
+
+    def files(self, folder: str = "") -> tuple[str, ...]:
+        """The part of `walk` that the user asked about. It lists nothing else, so use it to choose what to judge."""
+        if self.scope is None or any(contains(named, folder) for named in self.scope):
+            found = self.walk(folder)
+        else:
+            inside = [named for named in self.scope if contains(folder, named)]
+            found = tuple(sorted({p for one in inside for p in (self.walk(one) if self.is_folder(one) else [one])}))
+        return tuple(path for path in found if not self._excluded(path)) if self._excluded else found
+
+    def in_scope(self, path: str) -> bool:
+        """Whether findings about `path` are reported."""
+        if self._excluded and self._excluded(path):
+            return False
+        return self.scope is None or any(contains(named, path) for named in self.scope)
+
+    def _descend(self, start: str) -> Iterator[str]:
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            entries = self.entries(folder)
+            apart = "pyvenv.cfg" in entries or folder in self._not_walked or _is_backup(folder, entries)
+            if apart and folder != start:
+                continue
+            prefix = f"{folder}/" if folder else ""
+            for name, kind in entries.items():
+                if name in _NEVER_WALKED:
+                    continue
+                if kind == "folder":
+                    pending.append(prefix + name)
+                else:
+                    yield prefix + name
+
+    def _read_any_size(self, path: str) -> Document:
+        return self.read(path) if path in self._overlay else self._disk.read_any_size(path)
+
+    def _reopened(self) -> Workspace:
+        """The same workspace with nothing read yet."""
+        fresh = Workspace(self.root)
+        fresh.kinds, fresh.hosts, fresh.hosts_named = self.kinds, self.hosts, self.hosts_named
+        fresh.scope, fresh._excluded, fresh._not_walked = self.scope, self._excluded, self._not_walked
+        return fresh
+
+    def _directive_files(self) -> list[str]:
+        """The files read so far that may hold an `evolvelint:` comment."""
+        planned = [path for path, layer in self._overlay.items() if layer and self._may_hold_directive(layer)]
+        return sorted({*planned, *(path for path in self._disk.with_directives if path not in self._overlay)})
+
+    def _may_hold_directive(self, layer: Document | str) -> bool:
+        return layer in self._disk.with_directives if isinstance(layer, str) else "evolvelint:" in layer.text
+
+    def _layered(self, layers: Mapping[str, Layer]) -> Workspace:
+        """A new view with `layers` on top of this one."""
+        view = copy.copy(self)
+        view._overlay = {**self._overlay, **layers}
+        view._overlay_entries = {folder: dict(names) for folder, names in self._overlay_entries.items()}
+        view._listings, view._walks = {}, {}
+        for path, layer in layers.items():
+            folder, _, name = path.rpartition("/")
+            view._overlay_entries.setdefault(folder, {})[name] = None if layer is None else "file"
+            while folder and layer is not None and not folder.endswith(".."):
+                parent, _, name = folder.rpartition("/")
+                if name in self._disk.entries(parent):
+                    break
+                view._overlay_entries.setdefault(parent, {})[name] = "folder"
+                folder = parent
+        return view
+
+
+def empty_workspace() -> Workspace:
+    # Nothing can lie below a device, so no real file shows through.
+    return Workspace(Path("/dev/null/workspace"))
+
+
+def with_contents(workspace: Workspace, contents: Mapping[str, bytes]) -> Workspace:
+    """The workspace as it would be if these files were written."""
+    return workspace._layered({path: Document(path, data) for path, data in contents.items()})
+
+
+def contains(folder: str, path: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def _is_backup(folder: str, entries: Mapping[str, EntryKind]) -> bool:
+    if "SOUL.md" not in entries and "MEMORY.md" not in entries:
+        return False
+    return sum(name in entries for name in _CORE_FILES) > 1 and bool(re.search(_BACKUP_NAME, folder))
+
+
+def _lines_of(document: Document) -> Iterator[bytes]:
+    import io
+
+    return iter(io.BytesIO(document.data if document.encoding == "utf-8" else document.text.encode()))
+
+
+def _planned_status(kind: int, size: int) -> os.stat_result:
+    now = time.time()
+    times = {"st_mtime": now, "st_mtime_ns": int(now * 1e9)}
+    return os.stat_result((kind | 0o644, 0, 0, 1, 0, 0, size, int(now), int(now), int(now)), times)

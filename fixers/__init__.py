@@ -1,0 +1,1 @@
+"""Built-in fixers, named like the rule families. Installed as `evolvelint.fixers`."""

@@ -1,0 +1,1 @@
+"""Built-in rules, one module per family. Installed as `evolvelint.rules`."""
