@@ -1,0 +1,1 @@
+"""What each agent host would load from a workspace."""

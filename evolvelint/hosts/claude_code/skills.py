@@ -1,0 +1,150 @@
+"""Which skills Claude Code loads. Where frontmatter fails it goes on without, and lists a line of the body."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evolvelint.formats.document import Document, utf16_units
+from evolvelint.formats.yaml_edit import quoted
+from evolvelint.formats.yaml_tree import parse_yaml, under_indented
+from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.skill_files import Places, fates, files_under, ignored, misnamed, once, project_roots, too_deep
+from evolvelint.hosts.skill_reading import (
+    NO_DESCRIPTION,
+    Loss,
+    Reading,
+    dropped,
+    folder_name,
+    is_plain,
+    is_true,
+    no_block,
+    over_limit,
+)
+from evolvelint.hosts.text import JS_SPACE
+
+_ROOT = ".claude/skills"
+_LISTS_BODY = "list the first line of the body as the description"
+_IGNORES_ALL = "ignore all the frontmatter"
+_BODY_LINE_CHARS = 100
+
+
+def examine(host: Host, document: Document) -> Reading:
+    if not document.readable:
+        return dropped("unreadable", f"the file {document.problem}")
+    name = folder_name(host.workspace, document.path)
+    if document.encoding.startswith("utf-16"):
+        loss = Loss("encoding", "the file is UTF-16, not UTF-8", "list a garbled description", fatal=False)
+        return Reading(name, _first_line(document.data[:2000].decode("utf-8", "replace")), (loss,))
+    fields, body_start, losses = _parse(document)
+    value = fields.get("description")
+    description = value.strip(JS_SPACE) if isinstance(value, str) else _scalar_text(value)
+    if not description:
+        if not losses or losses[0].cause == "dashes":
+            losses += (NO_DESCRIPTION._replace(effect=_LISTS_BODY, fatal=False),)
+        return Reading(name, _first_line(document.text[body_start:]), losses, fields)
+    if (size := utf16_units(_listed(description, fields))) > (limit := host.limit("skill_description_chars")):
+        what = "the description and `when_to_use` have" if fields.get("when_to_use") else "the description has"
+        reason = over_limit(what, size, limit)
+        losses += (Loss("description-cap", reason, "cut the description", "description", fatal=False),)
+    return Reading(name, description, losses, fields)
+
+
+def read_skill(host: Host, document: Document) -> SkillFate:
+    return misnamed(document.path) or examine(host, document).fate(document.path)
+
+
+@once
+def places(host: Host) -> Places:
+    workspace, depth = host.workspace, host.limit("skill_depth")
+    roots = project_roots(workspace, _ROOT) if "claude-code" in workspace.kinds else []
+    return {path: _place(root, path, depth) for root in roots for path in files_under(workspace, root)}
+
+
+def skills(host: Host) -> Sequence[SkillFate]:
+    return fates(host.workspace, places(host), lambda document: examine(host, document))
+
+
+def catalog(host: Host) -> Catalog | None:
+    """Over budget, every name stays and descriptions go: those of the least-used skills, for which the last stand."""
+    paths = [path for path, fate in places(host).items() if not fate and path.startswith(_ROOT)]
+    if not paths:
+        return None
+    limit, cap = host.limit("skill_catalog_chars"), host.limit("skill_description_chars")
+    sizes: dict[str, tuple[int, int]] = {}
+    for path in paths:
+        reading = examine(host, host.workspace.read(path))
+        if reading.loads and not is_true(reading.fields.get("disable-model-invocation")):
+            described = min(utf16_units(_listed(reading.description or "", reading.fields)), cap)
+            sizes[path] = utf16_units(f"- {reading.name}\n"), len(": ") + described
+    room, undescribed = limit - sum(name for name, _ in sizes.values()), []
+    for path, (_, description) in sizes.items():
+        if description <= room:
+            room -= description
+        else:
+            undescribed.append(path)
+    entries = tuple((path, sum(size)) for path, size in sizes.items())
+    return Catalog(sum(size for _, size in entries), limit, undescribed=tuple(undescribed), entries=entries)
+
+
+def _place(root: str, path: str, depth: int) -> SkillFate | None:
+    if path.lower() == f"{root}/skill.md".lower():
+        return ignored(path, "no-folder", f'it lies directly in "{root}", not in a folder of its own')
+    return too_deep(root, path, depth) or misnamed(path)
+
+
+def _parse(document: Document) -> tuple[Mapping[str, Any], int, tuple[Loss, ...]]:
+    """The fields, where the body starts, and what was lost on the way."""
+    frontmatter, text = document.frontmatter, document.text
+    if is_plain(document):
+        return frontmatter.tree.value or {}, frontmatter.body_start, ()
+    opener = re.match(r"---\s*\n", text)
+    # The block ends at the next three dashes, even in the middle of a line.
+    if not opener or (end := text.find("---", opener.end())) < 0:
+        return {}, 0, (no_block(text)._replace(effect=_LISTS_BODY, fatal=False),)
+    block = text[opener.end() : end]
+    fields = _load(block)
+    if fields is None:
+        fields = _load(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), _with_values_quoted(block)))
+    losses: tuple[Loss, ...] = ()
+    if frontmatter.state == "ok" and fields != (frontmatter.tree.value or {}):
+        effect = _IGNORES_ALL if fields is None else "lose what follows"
+        losses = (Loss("dashes", '"---" ends the frontmatter early', effect, fatal=False),)
+    elif fields is None:
+        losses = (Loss("invalid-yaml", "the frontmatter is not valid YAML", _IGNORES_ALL, fatal=False),)
+    return fields or {}, end + len("---"), losses
+
+
+def _load(block: str) -> Mapping[str, Any] | None:
+    """A key that is given twice keeps its last value."""
+    tree = parse_yaml(block)
+    if tree.error or (tree.root and (tree.root.kind != "map" or under_indented(block, tree.root) is not None)):
+        return None
+    return tree.value or {}
+
+
+def _with_values_quoted(block: str) -> str:
+    def repaired(entry: re.Match[str]) -> str:
+        key, value, line_end, below = entry[1], entry[2].rstrip("\r"), entry[2][-1:], entry[3]
+        if not re.search(r"[{}\[\]*&#!|>%@`]|: ", value) or value[0] in "\"'" or _load(entry[0]) is not None:
+            return entry[0]
+        if line_end == "\r" and key == "description" and (value[0] == "[" or (": " in value and " #" in value)):
+            return entry[0]
+        return entry[0] if re.fullmatch(r"[|>][-+]?", value) else f"{key}: {quoted(value.rstrip())}{below}"
+
+    return re.sub(r"(?m)^([A-Za-z_-]++):[ \t]++(\S.*+)((?:\n[ \t\]}].*+|\n\r?(?=\n))*+)", repaired, block)
+
+
+def _scalar_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, int | float) else ""
+
+
+def _listed(description: str, fields: Mapping[str, Any]) -> str:
+    return f"{description} - {fields['when_to_use']}" if fields.get("when_to_use") else description
+
+
+def _first_line(body: str) -> str:
+    line = body.lstrip(JS_SPACE).partition("\n")[0].strip(JS_SPACE)
+    line = re.sub(r"[\x00-\x1f]+", " ", re.sub(r"^#+\s+", "", line[: 10 * _BODY_LINE_CHARS]))
+    return line if len(line) <= _BODY_LINE_CHARS else line[: _BODY_LINE_CHARS - 3] + "..."

@@ -1,0 +1,50 @@
+"""Codex."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from evolvelint.hosts.base import Budget, FileFate, Limit
+from evolvelint.hosts.builtin import BuiltinHost
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.codex.files import Chains
+
+_LOADER = "codex-rs/ext/skills/src/loader/mod.rs"
+_RENDER = "codex-rs/ext/skills/src/render.rs"
+
+
+class Codex(BuiltinHost):
+    name = "codex"
+    title = "Codex"
+    version = "0.177.3"
+    limits: ClassVar[Mapping[str, Limit]] = {
+        "project_doc_max_bytes": Limit(
+            32_768,
+            "bytes",
+            "shared by each AGENTS.md from the project root down to the working folder",
+            "codex-rs/core/src/agents_md.rs",
+        ),
+        "skill_name_chars": Limit(64, "characters", "a longer name drops the skill", "codex-rs/skills/src/parser.rs"),
+        "skill_description_chars": Limit(1024, "characters", "a longer description is cut in the list", _RENDER),
+        "skill_depth": Limit(6, "folders", "how far below a root skills are found", _LOADER),
+        "skill_folders_per_root": Limit(2000, "folders", "how many are scanned under one root", _LOADER),
+        "skill_catalog_chars": Limit(8000, "characters", "the skill list, when the model's window is unknown", _RENDER),
+    }
+
+    def files(self) -> Sequence[FileFate]:
+        return self._chains.files
+
+    def unread_files(self) -> Mapping[str, str]:
+        return self._chains.unread
+
+    def budgets(self) -> Sequence[Budget]:
+        return self._chains.budgets
+
+    @cached_property
+    def _chains(self) -> Chains:
+        from evolvelint.hosts.codex.files import load_chains
+
+        return load_chains(self.workspace, self.limit("project_doc_max_bytes"))

@@ -1,0 +1,144 @@
+"""Which skills Codex loads. It reads `name`, `description` and `metadata`, and tries once more with values quoted."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from evolvelint.formats.document import Document
+from evolvelint.formats.yaml_tree import Node, parse_yaml
+from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.skill_files import (
+    Places,
+    fates,
+    files_under,
+    ignored,
+    in_hidden_folder,
+    is_link,
+    misnamed,
+    once,
+    project_roots,
+    too_deep,
+)
+from evolvelint.hosts.skill_reading import (
+    NO_DESCRIPTION,
+    Loss,
+    Reading,
+    folder_name,
+    is_plain,
+    no_block,
+    over_limit,
+    unreadable,
+)
+
+_ROOTS = (".agents/skills", ".codex/skills")
+_TYPED_KEYS = {"name": "name", "description": "no-description", "metadata": "metadata"}  # each with its cause
+
+
+def examine(host: Host, document: Document) -> Reading:
+    if refused := unreadable(document, strict=True):
+        return refused
+    root = document.frontmatter.tree.root if is_plain(document) else _parse(document.text)
+    if isinstance(root, Loss):
+        return Reading(losses=(root,))
+    nodes = {key: pair[1] for key in _TYPED_KEYS if (pair := root.pair(key))} if root else {}
+    losses = list(_wrong_types(nodes))
+    name = _one_line(nodes.get("name")) or folder_name(host.workspace, document.path)
+    description = _one_line(nodes.get("description"))
+    if len(name) > (limit := host.limit("skill_name_chars")):
+        losses.append(Loss("name", over_limit("the name has", len(name), limit), key="name"))
+    if not description and not any(loss.key == "description" for loss in losses):
+        losses.append(NO_DESCRIPTION)
+    elif len(description) > (limit := host.limit("skill_description_chars")):
+        reason = over_limit("the description has", len(description), limit)
+        losses.append(Loss("description-cap", reason, "cut the description", "description", fatal=False))
+    return Reading(name, description, tuple(losses), root.value if root else {})
+
+
+def read_skill(host: Host, document: Document) -> SkillFate:
+    return misnamed(document.path) or examine(host, document).fate(document.path)
+
+
+@once
+def places(host: Host) -> Places:
+    workspace, found = host.workspace, {}
+    depth, most = host.limit("skill_depth"), host.limit("skill_folders_per_root")
+    for root in project_roots(workspace, *_ROOTS) if "codex" in workspace.kinds else ():
+        searched = 0
+        # Nearer folders are searched first. Only those with a skill are counted here, so the limit may come sooner.
+        for path in sorted(files_under(workspace, root, vendored=True), key=lambda path: path.count("/")):
+            fate = in_hidden_folder(root, path) or too_deep(root, path, depth) or misnamed(path)
+            if not fate and is_link(workspace, path):
+                fate = SkillFate(path, "dropped", reason="the file is a link", cause="link")
+            searched += not fate
+            if not fate and searched > most:
+                fate = ignored(path, "count", f'only the first {most:,} folders in "{root}" are searched')
+            found[path] = fate
+    return found
+
+
+def skills(host: Host) -> Sequence[SkillFate]:
+    return fates(host.workspace, places(host), lambda document: examine(host, document))
+
+
+def catalog(host: Host) -> Catalog | None:
+    """By default the list holds names and paths alone, so over budget skills are left out."""
+    placed = places(host)
+    listed = [it for it in host.skills() if it.status == "loaded" and it.path in placed and it.path.startswith(_ROOTS)]
+    if not listed:
+        return None
+    listed.sort(key=lambda fate: fate.name or "")
+    sizes = [len(f"- {fate.name}: (file: {host.workspace.root}/{fate.path})\n") for fate in listed]
+    paths, limit = tuple(fate.path for fate in listed), host.limit("skill_catalog_chars")
+    kept = bisect_right(list(accumulate(sizes)), limit)
+    return Catalog(sum(sizes), limit, omitted=paths[kept:], entries=tuple(zip(paths, sizes, strict=True)))
+
+
+def _parse(text: str) -> Node | Loss | None:
+    opener = re.match(r"[^\S\n]*+---[^\S\n]*+\n", text)
+    if not opener or not (closer := re.compile(r"(?m)^[^\S\n]*+---[^\S\n]*+$").search(text, opener.end())):
+        return no_block(text)
+    block = text[opener.end() : closer.start()].replace("\r\n", "\n")
+    tree = parse_yaml(block)
+    if error := tree.error:
+        tree = parse_yaml("\n".join(_with_values_quoted(block)))
+        if tree.error:
+            return Loss("invalid-yaml", f"the frontmatter is not valid YAML: {error.message}")
+    if tree.root and tree.root.kind != "map":
+        return Loss("invalid-yaml", "the frontmatter is not a mapping")
+    keys = [key.text for key, _ in tree.root.pairs] if tree.root else []
+    if twice := next((key for key in _TYPED_KEYS if keys.count(key) > 1), None):
+        return Loss("invalid-yaml", f"`{twice}` is given twice")
+    return tree.root
+
+
+def _with_values_quoted(block: str) -> Iterator[str]:
+    """Every one-line value that holds ": " is quoted, sound or not, and so is one that starts badly."""
+    pair = re.compile(r"([^:]++:\s++)([^\s#]\S*+(?:\s++[^\s#]\S*+)*+)(.*)")
+    block_scalar = None
+    for line in block.split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
+        if block_scalar is not None and (indent > block_scalar or not line.strip()):
+            yield line
+            continue
+        match = pair.fullmatch(line)
+        value = match[2] if match else "'"
+        block_scalar = indent if value[0] in "|>" else None
+        starts_badly = value[0] in "[{@`" and parse_yaml(value).error
+        if match and value[0] not in "|>\"'" and (starts_badly or re.search(r":\s", value)):
+            yield "{}'{}'{}".format(match[1], value.replace("'", "''"), match[3])
+        else:
+            yield line
+
+
+def _wrong_types(nodes: dict[str, Node]) -> Iterator[Loss]:
+    for key, cause in _TYPED_KEYS.items():
+        node = nodes.get(key)
+        if node and node.value is not None and node.kind != ("map" if key == "metadata" else "scalar"):
+            yield Loss(cause, f"`{key}` is not {'a mapping' if key == 'metadata' else 'text'}", key=key)
+
+
+def _one_line(node: Node | None) -> str:
+    return " ".join(node.text.split()) if node and node.value is not None else ""

@@ -1,0 +1,117 @@
+"""OpenClaw."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
+from evolvelint.hosts.builtin import BuiltinHost
+from evolvelint.hosts.openclaw.config import ConfigFile, agent_entry, read_config, setting
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.openclaw.files import Injection
+
+_BOOTSTRAP = "src/agents/embedded-agent-helpers/bootstrap.ts"
+_DISCOVERY = "src/skills/loading/skill-root-discovery.ts"
+_CATALOG = "src/skills/loading/skill-prompt-limits.ts"
+_INCLUDES = "src/config/includes.ts"
+
+# The keys of openclaw.json that replace a default: under an agent's entry or `agents.defaults`, or `skills.limits`.
+_AGENT_KEYS = {"bootstrap_max_chars": "bootstrapMaxChars", "bootstrap_total_max_chars": "bootstrapTotalMaxChars"}
+_SKILL_KEYS = {
+    "skill_file_bytes": "maxSkillFileBytes",
+    "skill_folders_per_root": "maxCandidatesPerRoot",
+    "skills_per_source": "maxSkillsLoadedPerSource",
+    "skill_catalog_count": "maxSkillsInPrompt",
+    "skill_catalog_chars": "maxSkillsPromptChars",
+}
+
+
+class OpenClaw(BuiltinHost):
+    name = "openclaw"
+    title = "OpenClaw"
+    version = "2026.9.6"
+    limits: ClassVar[Mapping[str, Limit]] = {
+        "bootstrap_max_chars": Limit(20_000, "characters", "a longer core file loses its middle", _BOOTSTRAP),
+        "bootstrap_total_max_chars": Limit(60_000, "characters", "shared by the core files, in load order", _BOOTSTRAP),
+        "user_max_chars": Limit(4000, "characters", "a longer USER.md loses its middle", _BOOTSTRAP),
+        "bootstrap_min_chars": Limit(64, "characters", "with less left, later files are skipped", _BOOTSTRAP),
+        "bootstrap_file_bytes": Limit(
+            2 << 20, "bytes", "a larger core file is not read at all", "src/agents/workspace-file-read.ts"
+        ),
+        "promotion_max_chars": Limit(
+            10_000,
+            "characters",
+            "dreaming promotes nothing into a longer MEMORY.md",
+            "extensions/memory-core/src/memory-budget.ts",
+        ),
+        "include_depth": Limit(10, "levels", "how far $include is followed", _INCLUDES),
+        "include_file_bytes": Limit(2 << 20, "bytes", "the largest file that $include takes", _INCLUDES),
+        "skill_file_bytes": Limit(256_000, "bytes", "a larger SKILL.md is dropped", _DISCOVERY),
+        "skill_depth": Limit(6, "folders", "how far below a root skills are found", _DISCOVERY),
+        "skill_folders_per_root": Limit(300, "folders", "later ones in a folder are not scanned", _DISCOVERY),
+        "skills_per_source": Limit(200, "skills", "later ones under a root are dropped", _DISCOVERY),
+        "skill_catalog_count": Limit(150, "skills", "later names are left off the skill list", _CATALOG),
+        "skill_catalog_chars": Limit(18_000, "characters", "the skill list, bundled skills included", _CATALOG),
+        "skill_compact_description_chars": Limit(220, "characters", "descriptions in a list over budget", _CATALOG),
+    }
+
+    @cached_property
+    def config(self) -> ConfigFile:
+        """Where openclaw.json is, what it holds and what is wrong with it."""
+        depth, size = (Host.limit(self, name) for name in ("include_depth", "include_file_bytes"))
+        return read_config(self.workspace, self.environ, depth, size)
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """openclaw.json with its includes merged; empty if there is none, or it does not parse."""
+        return self.config.settings
+
+    @cached_property
+    def agent(self) -> Mapping[str, Any]:
+        """The entry under `agents` whose workspace this is, or else an empty one."""
+        return agent_entry(self.config, self.workspace, self.environ)
+
+    def limit(self, name: str) -> int:
+        """A limit in force: the user's, or else that of openclaw.json, or else the default."""
+        if name in self.overrides:
+            return self.overrides[name]
+        if name == "promotion_max_chars":
+            return min(self.limits[name].value, self.limit("bootstrap_max_chars"))
+        return self._configured.get(name, self.limits[name].value)
+
+    def files(self) -> Sequence[FileFate]:
+        return self._injection.files
+
+    def unread_files(self) -> Mapping[str, str]:
+        from evolvelint.hosts.openclaw.files import unread_files
+
+        return unread_files(self)
+
+    def budgets(self) -> Sequence[Budget]:
+        return (self._injection.total,) if self.files() else ()
+
+    def memory_limit(self) -> MemoryLimit | None:
+        from evolvelint.hosts.openclaw.files import measure
+
+        if not self.files():
+            return None
+        return MemoryLimit("MEMORY.md", self.limit("bootstrap_max_chars"), None, self.files()[-1].limit, measure)
+
+    @cached_property
+    def _injection(self) -> Injection:
+        from evolvelint.hosts.openclaw.files import inject
+
+        return inject(self)
+
+    @cached_property
+    def _configured(self) -> Mapping[str, int]:
+        found = {name: setting(self.settings, "skills", "limits", key) for name, key in _SKILL_KEYS.items()}
+        if (own := setting(self.agent, "skillsLimits", "maxSkillsPromptChars")) is not None:
+            found["skill_catalog_chars"] = own
+        for name, key in _AGENT_KEYS.items():
+            own = self.agent.get(key)
+            found[name] = setting(self.settings, "agents", "defaults", key) if own is None else own
+        return {name: int(it) for name, it in found.items() if type(it) in (int, float) and 1 <= it < float("inf")}

@@ -1,0 +1,118 @@
+"""The core files that OpenClaw injects into a private chat, and the budget that they share."""
+
+from __future__ import annotations
+
+import stat
+from typing import NamedTuple
+
+from evolvelint.engine.workspace import Workspace
+from evolvelint.formats.document import utf16_units
+from evolvelint.hosts.base import Budget, FileFate, Host
+from evolvelint.hosts.text import JS_SPACE, all_lines, as_utf8
+
+_LOAD_ORDER = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md")
+_SILENT_IF_MISSING = ("USER.md", "MEMORY.md")
+_RETIRED = {
+    "TOOLS.md": 'retired; tool notes belong under "## Tools" in AGENTS.md',
+    "HEARTBEAT.md": "retired; heartbeat text lives in the state database",
+}
+_STATE_FILES = ("openclaw-workspace-state.json", ".openclaw/workspace-state.json")
+# The length of the notice that stands in for a refused file, by cause.
+_REFUSAL_CHARS = {"symlink": 48, "hard-link": 41, "too-large": 40, "unreadable": 55}
+
+
+class Injection(NamedTuple):
+    files: tuple[FileFate, ...]
+    total: Budget
+
+
+def measure(text: str) -> tuple[int, int]:
+    text = text.rstrip(JS_SPACE)
+    return utf16_units(text), text.count("\n") + bool(text)
+
+
+def inject(host: Host) -> Injection:
+    workspace = host.workspace
+    total = left = host.limit("bootstrap_total_max_chars")
+    fates, asked = [], 0
+    for name in _LOAD_ORDER if "openclaw" in workspace.kinds else ():
+        if name == "BOOTSTRAP.md" and not _setup_is_pending(workspace):
+            continue
+        if name == "USER.md" and name.lower() not in map(str.lower, workspace.entries()):
+            continue  # optional, and the host does not list it either
+        own = host.limit("bootstrap_max_chars")
+        own = min(own, host.limit("user_max_chars")) if name == "USER.md" else own
+        fate, spent = _inject_one(host, name, own, left)
+        fates.append(fate)
+        asked += min(fate.size, own) if fate.cause == "shared" else spent
+        left = max(left - spent, 0)
+    paths = tuple(fate.path for fate in fates if fate.status in ("whole", "truncated", "omitted"))
+    return Injection(tuple(fates), Budget("all files", asked, total, paths=paths))
+
+
+def unread_files(host: Host) -> dict[str, str]:
+    loaded = {fate.path for fate in host.files()}
+    reasons = {**_RETIRED, "BOOTSTRAP.md": "read only until setup is complete"}
+    twins = {name.lower(): f"only the spelling {name} is read" for name in _LOAD_ORDER}
+    return {
+        name: reason
+        for name in host.workspace.entries()
+        if loaded and name not in loaded and (reason := reasons.get(name) or twins.get(name.lower()))
+    }
+
+
+def _inject_one(host: Host, name: str, own: int, left: int) -> tuple[FileFate, int]:
+    """A file's fate, and how much of the shared budget it takes."""
+    workspace, room = host.workspace, min(own, left)
+    if name not in workspace.entries():
+        if name in _SILENT_IF_MISSING:
+            return FileFate(name, "missing", 0, room), 0
+        notice = utf16_units(f"[MISSING] Expected at: {workspace.root / name}")
+        return FileFate(name, "missing", 0, room, reason="the agent is told that it is missing"), notice
+    starved = left < host.limit("bootstrap_min_chars")
+    if refusal := _refusal(workspace, name, host.limit("bootstrap_file_bytes")):
+        cause, reason = refusal
+        document = workspace.read(name)
+        size, _ = measure(as_utf8(document))
+        fate = FileFate(name, "unreadable", size, room, lost_lines=all_lines(document.text), reason=reason, cause=cause)
+        return fate, 0 if starved else min(_REFUSAL_CHARS[cause], room)
+    text = as_utf8(workspace.read(name)).rstrip(JS_SPACE)
+    size = utf16_units(text)
+    if not size or (size <= room and not starved):
+        return FileFate(name, "whole" if size else "empty", size, room), size
+    shared = (
+        f"earlier files leave {left:,} of the {host.limit('bootstrap_total_max_chars'):,} characters that all share"
+    )
+    if starved:
+        return FileFate(name, "omitted", size, 0, lost_lines=all_lines(text), reason=shared, cause="shared"), 0
+    from evolvelint.hosts.openclaw.truncation import truncate
+
+    cut = truncate(name, text, room)
+    cause, reason = ("shared", shared) if room < own else ("size", f"the middle is cut to fit {own:,} characters")
+    return FileFate(name, "truncated", size, room, lost_lines=cut.lost_lines, reason=reason, cause=cause), cut.size
+
+
+def _refusal(workspace: Workspace, name: str, max_bytes: int) -> tuple[str, str] | None:
+    """The cause and the reason for which OpenClaw will not read a file that is there."""
+    status = workspace.stat(name, follow=False)
+    if status and stat.S_ISLNK(status.st_mode):
+        return "symlink", "it is a symbolic link"
+    if status and stat.S_ISREG(status.st_mode):
+        if status.st_nlink > 1:
+            return "hard-link", "it has a second hard link"
+        if status.st_size > max_bytes:
+            return "too-large", f"it is {status.st_size:,} bytes, over the limit of {max_bytes:,}"
+    document = workspace.read(name)
+    return None if document.readable else ("unreadable", f"it {document.problem}")
+
+
+def _setup_is_pending(workspace: Workspace) -> bool:
+    """Whether a state file says that setup began and did not end, and nothing shows that the agent has since lived."""
+    entries = workspace.entries()
+    if "BOOTSTRAP.md" not in entries or "MEMORY.md" in entries or "memory" in entries:
+        return False
+    from evolvelint.formats.json5 import parse_json5
+
+    states = [parse_json5(workspace.read(path).text).value for path in _STATE_FILES if workspace.exists(path)]
+    stamps = {key for state in states if isinstance(state, dict) for key, value in state.items() if value}
+    return "bootstrapSeededAt" in stamps and not stamps & {"setupCompletedAt", "onboardingCompletedAt"}

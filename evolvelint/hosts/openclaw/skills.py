@@ -1,0 +1,141 @@
+"""Which skills OpenClaw loads, and how much of them its catalogue shows."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from evolvelint.formats.document import Document, utf16_units
+from evolvelint.hosts.base import Catalog, SkillFate
+from evolvelint.hosts.openclaw.config import setting
+from evolvelint.hosts.openclaw.skill_parser import parse_fields, read_manifest
+from evolvelint.hosts.openclaw.skill_roots import collation_key, places_by_root
+from evolvelint.hosts.skill_files import Places, fates, ignored, misnamed, once
+from evolvelint.hosts.skill_reading import (
+    NO_DESCRIPTION,
+    Loss,
+    Reading,
+    dropped,
+    folder_name,
+    is_true,
+    over_limit,
+    unreadable,
+)
+from evolvelint.hosts.text import head_of
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.openclaw import OpenClaw
+
+# The lengths of the catalogue's fixed text: its preamble in each form, the notices, and the tags of one entry.
+_PREAMBLE_FULL, _PREAMBLE_SHORTENED, _PREAMBLE_BARE = 370, 378, 363
+_NOTICE_SHORTENED, _NOTICE_BARE, _NOTICE_TRUNCATED, _COMPACT_REMARK = 103, 101, 74, 41
+_ENTRY_TAGS, _DESCRIPTION_TAGS = 65, 32
+_SHORTEST_DESCRIPTION = 4
+_ESCAPES = {"&": 4, "<": 3, ">": 3, '"': 5, "'": 5}
+
+
+def examine(host: OpenClaw, document: Document) -> Reading:
+    if refused := unreadable(document):
+        return refused
+    if (size := len(document.data)) > (limit := host.limit("skill_file_bytes")):
+        return dropped("size", over_limit("the file has", size, limit, "bytes"))
+    fields = parse_fields(document)
+    if isinstance(fields, Loss):
+        return Reading(losses=(fields,))
+    if not (description := fields.text("description")):
+        return Reading(losses=(NO_DESCRIPTION,))
+    return Reading(fields.text("name") or folder_name(host.workspace, document.path), description, (), fields.values)
+
+
+def read_skill(host: OpenClaw, document: Document) -> SkillFate:
+    return misnamed(document.path) or examine(host, document).fate(document.path)
+
+
+@once
+def places(host: OpenClaw) -> Places:
+    return {path: fate for found in places_by_root(host).values() for path, fate in found.items()}
+
+
+def skills(host: OpenClaw) -> Sequence[SkillFate]:
+    if "openclaw" not in host.workspace.kinds:
+        return fates(host.workspace, {}, lambda document: examine(host, document))
+    found: dict[str, SkillFate] = {}
+    limit = host.limit("skills_per_source")
+    for root, placed in places_by_root(host).items():
+        count = 0
+        for path, fate in placed.items():
+            if not fate and count >= limit:
+                reason = f'only the first {limit:,} skills in "{root}" are loaded'
+                fate = SkillFate(path, "dropped", reason=reason, cause="count")
+            found[path] = fate or host.read_skill(host.workspace.read(path))
+            count += found[path].status == "loaded"
+    loaded = [fate for fate in found.values() if fate.status == "loaded"]
+    winners = {fate.name: fate.path for fate in loaded}
+    for fate in loaded:
+        if winners[fate.name] != fate.path:
+            reason = f'"{winners[fate.name]}" has the same name and wins'
+            found[fate.path] = fate._replace(status="shadowed", reason=reason, cause="duplicate")
+        elif _is_disabled(host, fate):
+            found[fate.path] = ignored(fate.path, "disabled", "openclaw.json disables it")._replace(name=fate.name)
+    return sorted(found.values())
+
+
+def _is_disabled(host: OpenClaw, fate: SkillFate) -> bool:
+    if not (entries := setting(host.settings, "skills", "entries")):
+        return False
+    fields = parse_fields(host.workspace.read(fate.path))
+    key = None if isinstance(fields, Loss) else setting(read_manifest(fields.text("metadata")), "skillKey")
+    return setting(entries, str(key or fate.name), "enabled") is False
+
+
+def catalog(host: OpenClaw) -> Catalog | None:
+    """Over budget, all descriptions are cut to one length, then left out; then skills go from the end."""
+    if "openclaw" not in host.workspace.kinds:
+        return None
+    visible = [fate for fate in host.skills() if fate.status == "loaded" and not _is_hidden(host, fate)]
+    visible.sort(key=lambda fate: collation_key(fate.name or ""))
+    limit, listed = host.limit("skill_catalog_chars"), visible[: host.limit("skill_catalog_count")]
+    bare = [_ENTRY_TAGS + _escaped_size(f"{fate.name}{_location(host, fate.path)}") for fate in visible]
+    whole = [
+        size + _DESCRIPTION_TAGS + _escaped_size(fate.description or "")
+        for size, fate in zip(bare, visible, strict=True)
+    ]
+    paths = tuple(fate.path for fate in visible)
+    size = _PREAMBLE_FULL + sum(whole) if visible else 0
+    found = Catalog(size, limit, omitted=paths[len(listed) :], entries=tuple(zip(paths, whole, strict=True)))
+    notice = _NOTICE_TRUNCATED + len(f"{len(listed)}{len(visible)}") if found.omitted else 0
+    if not visible or _PREAMBLE_FULL + notice + sum(whole[: len(listed)]) <= limit:
+        return found
+    names = sum(bare[: len(listed)])
+    descriptions = [" ".join((fate.description or "").split()) for fate in listed]
+    room = limit - names - _PREAMBLE_SHORTENED - (notice + _COMPACT_REMARK if notice else _NOTICE_SHORTENED)
+    lengths = range(_SHORTEST_DESCRIPTION, host.limit("skill_compact_description_chars") + 1)
+    if fitting := bisect_right(lengths, room, key=lambda length: sum(_cut_size(it, length) for it in descriptions)):
+        cut = (path for path, it in zip(paths, descriptions, strict=False) if utf16_units(it) > lengths[fitting - 1])
+        return found._replace(shortened=tuple(cut))
+    kept = len(listed)
+    if notice or names > limit - _PREAMBLE_BARE - _NOTICE_BARE:
+        room = limit - _PREAMBLE_BARE - _NOTICE_TRUNCATED - _COMPACT_REMARK - len(f"{kept}{len(visible)}")
+        kept = bisect_right(list(accumulate(bare[:kept])), room)
+    return found._replace(undescribed=paths[:kept], omitted=paths[kept:])
+
+
+def _is_hidden(host: OpenClaw, fate: SkillFate) -> bool:
+    return is_true(examine(host, host.workspace.read(fate.path)).fields.get("disable-model-invocation"))
+
+
+def _location(host: OpenClaw, path: str) -> str:
+    location, home = f"{host.workspace.root}/{path}", host.environ.get("HOME", "").rstrip("/")
+    return f"~{location[len(home) :]}" if home and location.startswith(f"{home}/") else location
+
+
+def _escaped_size(text: str) -> int:
+    return utf16_units(text) + sum(text.count(character) * added for character, added in _ESCAPES.items())
+
+
+def _cut_size(description: str, length: int) -> int:
+    if utf16_units(description) > length:
+        description = head_of(description, length - 3).rstrip() + "..."
+    return _DESCRIPTION_TAGS + _escaped_size(description)

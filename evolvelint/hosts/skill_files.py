@@ -1,0 +1,184 @@
+"""Finding skill files, and what the built-in hosts share in placing them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from evolvelint.engine.workspace import Workspace, contains
+from evolvelint.formats.document import Document
+from evolvelint.hosts.base import SkillFate
+from evolvelint.hosts.skill_reading import SKILL_FILE, Reading
+
+Owner = TypeVar("Owner")
+T = TypeVar("T")
+
+# Each skill file under a host's roots, with its fate if where it lies settles that, and None if its content does.
+Places = Mapping[str, SkillFate | None]
+
+PROJECT_ROOTS = (".claude/skills", ".agents/skills", ".codex/skills")
+_DEPTH_BEHIND_A_LINK = 7
+_FOLDERS_BEHIND_A_LINK = 2000
+
+
+def once(function: Callable[[Owner], T]) -> Callable[[Owner], T]:
+    """Keep the answer for as long as the host or workspace that it is about lives."""
+    answers: WeakKeyDictionary[Any, T] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembered(owner: Owner) -> T:
+        if owner not in answers:
+            answers[owner] = function(owner)
+        return answers[owner]
+
+    return remembered
+
+
+def is_skill_file(path: str) -> bool:
+    """Whether the file is named SKILL.md, in any case."""
+    return path[-9:].lower() in ("skill.md", "/skill.md")
+
+
+def is_link(workspace: Workspace, path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return workspace.entries(folder).get(name) == "link"
+
+
+def through_link(workspace: Workspace, path: str) -> bool:
+    """Whether the file, or a folder on the way to it, is a link."""
+    while path:
+        path, _, name = path.rpartition("/")
+        if workspace.entries(path).get(name) == "link":
+            return True
+    return False
+
+
+def real_path(workspace: Workspace, path: str) -> str:
+    """Where links lead, relative to the workspace's own real place."""
+    real = os.path.relpath(os.path.realpath(workspace.root / path), os.path.realpath(workspace.root))
+    return "" if real == "." else real
+
+
+def covers(workspace: Workspace, path: str) -> bool:
+    """Whether the user asked about this file, or all of this folder."""
+    return workspace.scope is None or any(contains(named, path) for named in workspace.scope)
+
+
+@once
+def listed_files(workspace: Workspace) -> tuple[str, ...]:
+    """The skill files that the user asked about, wherever they lie. Linked folders are not entered."""
+    return tuple(filter(is_skill_file, workspace.files()))
+
+
+def project_roots(workspace: Workspace, *names: str) -> list[str]:
+    """The roots with these names: the project's own, then those of the folders inside it."""
+    inner = {
+        path[: at + len(name) + 1]
+        for path in listed_files(workspace)
+        for name in names
+        if (at := path.find(f"/{name}/")) > 0
+    }
+    return [*names, *sorted(root for root in inner if not any(contains(own, root) for own in PROJECT_ROOTS))]
+
+
+def files_under(workspace: Workspace, root: str, *, vendored: bool = False) -> list[str]:
+    """The skill files under a root that the user asked about, through links too, and the links that lead nowhere."""
+    starts = [root] if covers(workspace, root) else [it for it in workspace.scope or () if contains(root, it)]
+    found: set[str] = set()
+    for start in starts:
+        if workspace.is_folder(start):
+            found.update(_descend(workspace, start, vendored))
+        elif is_skill_file(start):
+            found.add(start)
+    return sorted(found)
+
+
+def _descend(workspace: Workspace, start: str, vendored: bool) -> Iterator[str]:
+    # A link may lead anywhere, even back here, so only so much is searched behind links.
+    pending: list[tuple[str, int | None, bool]] = [(start, None, False)]
+    linked = 0
+    while pending:
+        folder, left, in_skill = pending.pop()
+        entries = workspace.entries(folder)
+        in_skill = in_skill or (SKILL_FILE in entries and folder != start)
+        if "pyvenv.cfg" in entries and SKILL_FILE not in entries:
+            continue
+        for name, kind in entries.items():
+            path = f"{folder}/{name}"
+            if kind != "folder" and len(name) == len(SKILL_FILE) and name.lower() == "skill.md":
+                yield path
+            elif kind == "file" or name == ".git" or (name == "node_modules" and not vendored):
+                continue
+            elif kind == "folder" and left is None:
+                pending.append((path, None, in_skill))
+            elif not workspace.is_folder(path):
+                if kind == "link" and not in_skill and not workspace.stat(path) and not name.endswith(".md"):
+                    yield path
+            elif left != 0 and (left is None or linked < _FOLDERS_BEHIND_A_LINK) and not _loops(workspace, path):
+                linked += left is not None
+                pending.append((path, (left or _DEPTH_BEHIND_A_LINK) - 1, in_skill))
+
+
+def _loops(workspace: Workspace, path: str) -> bool:
+    if not is_link(workspace, path):
+        return False
+    target = os.path.realpath(workspace.root / path)
+    return any(os.path.realpath(above) == target for above in (workspace.root / path).parents)
+
+
+def folders_between(root: str, path: str) -> list[str]:
+    """The folders below `root` that lead to the file at `path`, outermost first."""
+    names = path[len(root) + 1 :].split("/")[:-1]
+    return ["/".join([root, *names[:count]]) for count in range(1, len(names) + 1)]
+
+
+def ignored(path: str, cause: str, reason: str) -> SkillFate:
+    return SkillFate(path, "ignored", reason=reason, cause=cause)
+
+
+def misnamed(path: str) -> SkillFate | None:
+    """The fate of an entry that is not a SKILL.md to a host that goes by the exact name."""
+    name = path.rpartition("/")[2]
+    if name == SKILL_FILE:
+        return None
+    if is_skill_file(path):
+        return ignored(path, "file-name", f'the file is named "{name}", not "{SKILL_FILE}"')
+    return SkillFate(path, "dropped", reason="it is a link to nothing", cause="dangling")
+
+
+def in_hidden_folder(root: str, path: str) -> SkillFate | None:
+    return ignored(path, "hidden", "a folder's name starts with a dot") if "/." in path[len(root) :] else None
+
+
+def too_deep(root: str, path: str, limit: int) -> SkillFate | None:
+    depth = path.count("/", len(root) + 1)
+    if depth <= limit:
+        return None
+    return ignored(path, "too-deep", f'it lies {depth} folders below "{root}", and the search ends at {limit}')
+
+
+def fates(workspace: Workspace, places: Places, read: Callable[[Document], Reading]) -> list[SkillFate]:
+    """Each placed file's fate and, in a collection, that of every other skill by its content."""
+    found = [fate or read(workspace.read(path)).fate(path) for path, fate in places.items()]
+    if "collection" in workspace.kinds:
+        loose = [path for path in collected_files(workspace) if path not in places]
+        found += [misnamed(path) or read(workspace.read(path)).fate(path) for path in loose]
+    return found
+
+
+@once
+def collected_files(workspace: Workspace) -> Sequence[str]:
+    """A collection's skills: every SKILL.md, and each file of that name in another case that is evidently one."""
+    return [
+        path for path in listed_files(workspace) if path.endswith(SKILL_FILE) or _is_meant_as_skill(workspace, path)
+    ]
+
+
+def _is_meant_as_skill(workspace: Workspace, path: str) -> bool:
+    folders = [path[:at] for at, character in enumerate(path) if character == "/"]
+    if any(SKILL_FILE in workspace.entries(folder) for folder in ("", *folders)):
+        return False
+    return path.split("/")[-3:-2] == ["skills"] or "\ndescription:" in workspace.read(path).text[:2000]
