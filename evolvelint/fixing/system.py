@@ -1,0 +1,142 @@
+"""The operating system's atomic renames, leases and locks."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+_AT_CWD = -100
+_UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
+LOCK_WAIT_SECONDS = 60.0
+
+
+class Locked(Exception):
+    """Another evolvelint run holds the workspace."""
+
+
+@cache
+def _libc() -> Any:
+    import ctypes
+
+    return ctypes.CDLL(None, use_errno=True)
+
+
+def _rename_with(source: str, target: str, linux_flag: int, macos_flag: int) -> bool:
+    """False where the system or the file system has no such rename."""
+    import ctypes
+
+    old, new = os.fsencode(source), os.fsencode(target)
+    if hasattr(_libc(), "renameat2"):
+        result = _libc().renameat2(_AT_CWD, old, _AT_CWD, new, linux_flag)
+    elif hasattr(_libc(), "renamex_np"):
+        result = _libc().renamex_np(old, new, macos_flag)
+    else:
+        return False
+    if result and (number := ctypes.get_errno()) not in _UNSUPPORTED:
+        raise OSError(number, os.strerror(number), target)
+    return not result
+
+
+def exchange(one: str, other: str) -> bool:
+    """Swap two files atomically; False, with nothing changed, where that is not possible."""
+    return _rename_with(one, other, linux_flag=2, macos_flag=2)
+
+
+def rename_new(source: str, target: str) -> None:
+    """Rename without overwriting. Never by hard link: OpenClaw refuses a file that has two."""
+    case_only = source.lower() == target.lower() and not has_name(target)
+    if case_only or not _rename_with(source, target, linux_flag=1, macos_flag=4):
+        if not case_only and os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), target)
+        os.rename(source, target)
+
+
+def has_name(path: str) -> bool:
+    """Whether a file has exactly this name, on a file system that may ignore case."""
+    return os.path.lexists(path) and os.path.basename(path) in os.listdir(os.path.dirname(path))
+
+
+def has_writer(descriptor: int, patience: float = 0.0) -> bool | None:
+    """Whether some process holds the file open for writing, after waiting so long; None where that cannot be known."""
+    if sys.platform != "linux":
+        return None
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            # A writer that opens the file during the lease signals us. SIGIO would kill us; SIGURG is ignored.
+            fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                return True
+            time.sleep(0.002)
+        except OSError:
+            return None
+        else:
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+            return False
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def read_from(descriptor: int, offset: int = 0) -> bytes:
+    chunks = []
+    while chunk := os.pread(descriptor, 1 << 20, offset):
+        chunks.append(chunk)
+        offset += len(chunk)
+    return b"".join(chunks)
+
+
+@contextmanager
+def opened(path: str, flags: int = os.O_RDONLY, mode: int = 0o600) -> Iterator[int]:
+    """A descriptor for `path` itself, never for what a link there points to."""
+    descriptor = os.open(path, flags | os.O_NOFOLLOW | (0 if flags & os.O_WRONLY else os.O_NONBLOCK), mode)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def sync_folder(folder: str) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def workspace_lock(root: str, patience: float | None = None) -> Iterator[None]:
+    """Keep other evolvelint runs out. The lock is on the folder itself, so it leaves no file and dies with us."""
+    descriptor = os.open(root, os.O_RDONLY)
+    deadline = time.monotonic() + (LOCK_WAIT_SECONDS if patience is None else patience)
+    try:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise Locked("another evolvelint run is changing this workspace; try again when it ends") from None
+                time.sleep(0.05)
+                continue
+            except OSError:
+                pass  # some network file systems lock no folders; every write still checks the bytes first
+            break
+        yield
+    finally:
+        os.close(descriptor)

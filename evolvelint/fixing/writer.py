@@ -1,0 +1,301 @@
+"""Carrying out one journalled step beside a writer that takes no lock of ours.
+
+The new bytes are staged in a spare file and swapped with the user's file. The displaced file then lies at the spare's
+name, so whatever a writer still adds to it can be carried over, now or after a crash.
+"""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import stat
+import time
+from contextlib import ExitStack, suppress
+
+from evolvelint.fixing import system
+from evolvelint.fixing.draft import Refused
+from evolvelint.fixing.guard import Guard
+from evolvelint.fixing.journal import Attempt, Digest, Journal, Step
+from evolvelint.formats.document import Document, encode
+
+# An agent that appends a line holds the file for far less than this.
+PATIENCE_SECONDS = 0.25
+_WATCH_SECONDS = 7 * 86_400
+
+
+class Changed(Refused):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} was changed meanwhile")
+
+
+class Writer:
+    def __init__(self, journal: Journal, guard: Guard) -> None:
+        self.journal = journal
+        self.guard = guard
+
+    def step_of(self, group: int, index: int, reverse: bool) -> Step:
+        step = self.journal.groups[group].steps[index]
+        return step.reversed() if reverse else step
+
+    def perform(self, group: int, index: int, *, reverse: bool = False) -> None:
+        """Make one step or raise, with the file as it was. Raises `Refused` when it is busy, changed or off limits."""
+        step = self.step_of(group, index, reverse)
+        target = self.guard.writable(step.path)
+        origin = step.source or step.like
+        self._make_folders(os.path.dirname(target), os.path.dirname(os.path.join(self.guard.root, origin or step.path)))
+        begun = len(self.journal.attempts)
+        try:
+            try:
+                self._attempt(step, target, (group, index, reverse), beside=False)
+            except OSError as error:
+                if error.errno != errno.EXDEV or step.source:
+                    raise
+                self.settle(self.journal.attempts[-1])
+                self._attempt(step, target, (group, index, reverse), beside=True)
+        except FileExistsError:
+            raise Refused(f"{step.path} already exists") from None
+        except FileNotFoundError:
+            raise Changed(step.source or step.path) from None
+        finally:
+            if len(self.journal.attempts) > begun:
+                self.settle(self.journal.attempts[-1])
+        if not self.journal.attempts[-1].ok:
+            raise Changed(step.path)
+        system.sync_folder(os.path.dirname(target))
+
+    def settle(self, attempt: Attempt) -> None:
+        """Find out from the disk how far an attempt got, and bring it to an end. Safe to repeat."""
+        if attempt.ok is None:
+            ok = self._outcome(attempt)
+            self.journal.record({"kind": "end", "attempt": attempt.number, "ok": ok}, sync=not ok)
+
+    def drop_unrecorded_spares(self) -> None:
+        """Remove the bytes that a run staged just before it failed, and never swapped in."""
+        journal = self.journal
+        # A spare goes beside its file only after an attempt in the journal's own folder has failed.
+        places = [("", False)]
+        with suppress(Refused, IndexError):
+            places.append((self._places(journal.attempts[-1])[1], True))
+        for spare in (journal.spare(len(journal.attempts), *place) for place in places):
+            if os.path.lexists(spare):
+                os.unlink(spare)
+
+    def look_again(self, attempt: Attempt) -> str | None:
+        """Carry over what a displaced file has gained, and drop it if nobody can write to it. Returns a notice."""
+        step, target, spare = self._places(attempt)
+        if step.source or not os.path.lexists(spare):
+            return None
+        with system.opened(spare) as descriptor:
+            writer = system.has_writer(descriptor)
+            data = system.read_from(descriptor)
+        base = attempt.taken if attempt.ok else attempt.staged
+        if base is None or not base.begins(data):
+            kept = os.path.relpath(spare, self.guard.root)
+            return f"{step.path} was rewritten while it was being replaced; that version is in {kept}"
+        self._carry(attempt, target, spare, base)
+        # Where leases cannot tell, a spare in the journal stays for later runs to look at.
+        unwatched = attempt.beside or (attempt.rewritten_inode is None and not attempt.ok)
+        if writer is False or (
+            writer is None and (unwatched or time.time() - os.stat(spare).st_ctime > _WATCH_SECONDS)
+        ):
+            os.unlink(spare)
+        return None
+
+    def _attempt(self, step: Step, target: str, place: tuple[int, int, bool], *, beside: bool) -> None:
+        spare = self.journal.spare(len(self.journal.attempts), target, beside)
+        if os.path.lexists(spare):
+            os.unlink(spare)  # staged for an attempt that was never recorded
+
+        def begin(taken: Digest | None, staged: Digest | None) -> None:
+            named = dict(zip(("group", "step", "reverse"), place, strict=True))
+            self.journal.record({"kind": "begin", **named, "taken": taken, "staged": staged, "beside": beside})
+
+        content = self.journal.content(step.path, step.new) if step.new and not step.source else b""
+        if step.source:
+            source = self.guard.writable(step.source)
+            self._check_unchanged(step.source, source, step.old)
+            if system.has_name(target):
+                raise FileExistsError
+            begin(None, None)
+            system.rename_new(source, target)
+        elif step.old is None:
+            self._stage(spare, content, template := self._template(step))
+            _give_away(spare, template or os.path.dirname(target))
+            begin(None, step.new)
+            system.rename_new(spare, target)
+        else:
+            with system.opened(target) as old:
+                current = self._read_if_free(step, old)
+                tail = current[step.old.size :]
+                if step.new is None and not tail:
+                    begin(step.old, None)
+                    system.rename_new(target, spare)
+                    return
+                staged = _joined(step.path, content, current[: step.old.size], tail)
+                self._stage(spare, staged, target)
+                begin(Digest.of(current), Digest.of(staged))
+                self._swap(spare, target, old, current)
+
+    def _read_if_free(self, step: Step, descriptor: int) -> bytes:
+        if system.has_writer(descriptor, PATIENCE_SECONDS):
+            raise Refused(f"{step.path} is busy: another program holds it open for writing")
+        current = system.read_from(descriptor)
+        if not step.old or not step.old.begins(current):
+            raise Changed(step.path)
+        return current
+
+    def _check_unchanged(self, path: str, place: str, expected: Digest | None) -> None:
+        with system.opened(place) as descriptor:
+            if system.has_writer(descriptor, PATIENCE_SECONDS):
+                raise Refused(f"{path} is busy: another program holds it open for writing")
+        if expected and digest_of_file(place, expected.size) != expected:
+            raise Changed(path)
+
+    def _swap(self, spare: str, target: str, old: int, current: bytes | None) -> None:
+        """Exchange the two files. Without an atomic swap, `old` keeps the displaced file within reach."""
+        if system.exchange(spare, target):
+            return
+        same_file = os.path.samestat(os.fstat(old), os.lstat(target))
+        if not same_file or (current is not None and not system.read_from(old).startswith(current)):
+            return
+        os.replace(spare, target)
+        system.has_writer(old, PATIENCE_SECONDS)
+        partial = f"{spare}.partial"
+        with suppress(FileNotFoundError):
+            os.unlink(partial)
+        self._stage(partial, system.read_from(old), target)
+        os.replace(partial, spare)
+
+    def _outcome(self, attempt: Attempt) -> bool:
+        step, target, spare = self._places(attempt)
+        if step.source:
+            return system.has_name(target)
+        if not os.path.lexists(spare):
+            # A removal has not begun; anything else has put the spare in the file's place.
+            return attempt.staged is not None and attempt.rewritten_inode is None
+        if attempt.taken is None:
+            return False
+        with system.opened(spare) as descriptor:
+            system.has_writer(descriptor, PATIENCE_SECONDS)
+            displaced, inode = system.read_from(descriptor), os.fstat(descriptor).st_ino
+        if attempt.rewritten_inode is None:
+            if Digest.of(displaced) == attempt.staged:
+                return False
+            if attempt.taken.begins(displaced):
+                self._carry(attempt, target, spare, attempt.taken)
+                return True
+            self.journal.record({"kind": "back", "attempt": attempt.number, "inode": inode})
+        if inode == attempt.rewritten_inode:
+            self._put_back(attempt, target, spare)
+        return False
+
+    def _put_back(self, attempt: Attempt, target: str, spare: str) -> None:
+        """The writer rewrote the file under us, and its version wins; `look_again` carries over what ours gained."""
+        if not os.path.lexists(target):
+            system.rename_new(spare, target)
+            return
+        with system.opened(target) as ours:
+            if attempt.staged and attempt.staged.begins(system.read_from(ours)):
+                self._swap(spare, target, ours, None)
+
+    def _carry(self, attempt: Attempt, target: str, spare: str, base: Digest) -> None:
+        """Append what the spare holds beyond `base`. Each copy is recorded first, so that recovery cannot repeat it."""
+        with ExitStack() as stack:
+            source = stack.enter_context(system.opened(spare))
+            while gained := system.read_from(source, start := max(attempt.carried, base.size)):
+                mode = stat.S_IMODE(os.fstat(source).st_mode)
+                file = stack.enter_context(system.opened(target, os.O_RDWR | os.O_APPEND | os.O_CREAT, mode))
+                if os.fstat(file).st_nlink > 1:
+                    raise Refused(f"{os.path.basename(target)} has a second hard link")
+                if attempt.carrying:
+                    end, size = attempt.carrying
+                    gained = _not_yet_written(gained[: end - start], system.read_from(file, size))
+                else:
+                    end, size = start + len(gained), os.fstat(file).st_size
+                    self.journal.record({"kind": "carry", "attempt": attempt.number, "end": end, "at": size})
+                system.write_all(file, gained)
+                os.fsync(file)
+                self.journal.record({"kind": "carried", "attempt": attempt.number, "end": end})
+
+    def _places(self, attempt: Attempt) -> tuple[Step, str, str]:
+        step = self.step_of(attempt.group, attempt.step, attempt.reverse)
+        target = self.guard.locate(step.path)
+        return step, target, self.journal.spare(attempt.number, target, attempt.beside)
+
+    def _template(self, step: Step) -> str | None:
+        like = step.like and os.path.join(self.guard.root, step.like)
+        return like if like and os.path.isfile(like) else None
+
+    def _stage(self, spare: str, data: bytes, like: str | None) -> None:
+        try:
+            with system.opened(spare, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if like else 0o666) as descriptor:
+                system.write_all(descriptor, data)
+                if like:
+                    _copy_attributes(like, descriptor)
+                os.fsync(descriptor)
+        except OSError:
+            with suppress(OSError):
+                os.unlink(spare)
+            raise
+
+    def _make_folders(self, folder: str, like: str) -> None:
+        """A new folder is no more open than `like`, the one that its file comes from."""
+        if not os.path.lexists(folder):
+            self._make_folders(os.path.dirname(folder), like)
+            self.journal.record({"kind": "folder", "path": os.path.relpath(folder, self.guard.root)})
+            os.makedirs(folder, stat.S_IMODE(os.stat(like).st_mode) | 0o700 if os.path.isdir(like) else 0o777, True)
+            _give_away(folder, os.path.dirname(folder))
+            system.sync_folder(os.path.dirname(folder))
+
+
+def digest_of_file(path: str, size: int) -> Digest:
+    """The digest of a file's first `size` bytes, streamed."""
+    hasher, done = hashlib.sha256(), 0
+    with system.opened(path) as descriptor:
+        while chunk := os.read(descriptor, min(size - done, 1 << 20)):
+            hasher.update(chunk)
+            done += len(chunk)
+    return Digest(done, hasher.hexdigest())
+
+
+def _joined(path: str, content: bytes, replaced: bytes, tail: bytes) -> bytes:
+    """New content, and the lines that were appended to the bytes that it replaces."""
+    if not tail or not content:
+        return content + tail
+    old, new, whole = Document(path, replaced), Document(path, content), Document(path, replaced + tail)
+    if old.encoding != new.encoding and whole.problem:
+        raise Changed(path)
+    added = whole.text[len(old.text) :]
+    unfinished_line = old.text.rpartition("\n")[2]
+    if unfinished_line and not added.startswith(("\r", "\n")) and not new.text.endswith(unfinished_line):
+        raise Changed(path)  # the tail completes a line that would no longer be the last
+    gap = old.newline if old.text.endswith("\n") and not new.text.endswith("\n") else ""
+    if whole.problem:
+        return content + gap.encode() + tail
+    return encode(new.text + gap + added, new.encoding)
+
+
+def _not_yet_written(copy: bytes, since: bytes) -> bytes:
+    """What an interrupted append of `copy` left out, given what the file has gained since it began."""
+    if copy in since:
+        return b""
+    return copy[len(since) :] if copy.startswith(since) else copy
+
+
+def _give_away(path: str, like: str) -> None:
+    """What root makes in an agent's workspace must be the agent's to change."""
+    if os.geteuid() == 0:
+        with suppress(OSError):
+            os.chown(path, *os.stat(like)[4:6], follow_symlinks=False)
+
+
+def _copy_attributes(like: str, descriptor: int) -> None:
+    status = os.stat(like)
+    with suppress(PermissionError):
+        os.fchown(descriptor, status.st_uid, status.st_gid)
+    with suppress(PermissionError):  # a file system without modes
+        os.fchmod(descriptor, stat.S_IMODE(status.st_mode) & 0o777)
+    with suppress(OSError, AttributeError):
+        for name in os.listxattr(like):
+            os.setxattr(descriptor, name, os.getxattr(like, name))
