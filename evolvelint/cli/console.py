@@ -1,0 +1,97 @@
+"""Printing, colour, questions and progress."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING, Any
+
+from evolvelint.model import UsageError
+
+if TYPE_CHECKING:
+    from evolvelint.fixing.fix import Fix
+
+_PROGRESS_AFTER_SECONDS = 1.0
+
+
+def wants_colour(output: str | None = None) -> bool:
+    if output or os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """Print a report, or write it to the file that `--output` names."""
+    if output:
+        try:
+            with open(output, "w", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(text)
+        except OSError as error:
+            raise UsageError(f"cannot write {output}: {error.strerror}") from None
+        return
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain when it flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def shown_diff(diff: str, colour: bool) -> str:
+    from evolvelint.reports.text import painted
+    from evolvelint.reports.wording import inert
+
+    styles = {"+": "good", "-": "error", "@": "info"}
+    lines = []
+    for line in diff.split("\n")[:-1]:
+        safe = "\t".join(map(inert, line.removesuffix("\r").split("\t")))
+        style = "bold" if line.startswith(("+++ ", "--- ")) else styles.get(line[:1])
+        lines.append(painted(safe, style, colour) if style else safe)
+    return "".join(f"{line}\n" for line in lines)
+
+
+class Terminal:
+    """Progress on standard error once a run has taken a second, and the approval prompt."""
+
+    def __init__(self) -> None:
+        self._show_after = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        self._bar: Any = None
+        self._standing_answer: bool | None = None
+
+    def progress(self, what: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if now < self._show_after:
+            return
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar.add_task(what)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], description=what, completed=done, total=total)
+        self._show_after = now + 0.05
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar = None
+
+    def approve(self, fix: Fix) -> bool:
+        from evolvelint.reports.wording import inert
+
+        if self._standing_answer is not None:
+            return self._standing_answer
+        self.close()
+        finding = fix.finding
+        sys.stderr.write(f"\n{inert(f'{finding.path}:{finding.line}: {finding.rule}  {finding.message}')}\n")
+        sys.stderr.write(shown_diff(fix.diff(private=True), wants_colour()))
+        sys.stderr.write(f"L{fix.level}: {inert(fix.summary)}? [y]es, [N]o, [a]ll, [q]uit asking: ")
+        sys.stderr.flush()
+        line = sys.stdin.readline()
+        answer = line.strip().lower()
+        self._standing_answer = {"a": True, "all": True, "q": False, "quit": False}.get(answer) if line else False
+        self._show_after = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        return answer in ("y", "yes", "a", "all")

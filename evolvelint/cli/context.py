@@ -1,0 +1,56 @@
+"""`evolvelint context`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from evolvelint.cli.arguments import plain_format, sessions_from
+from evolvelint.cli.console import emit, wants_colour
+from evolvelint.engine.plugins import crash_of
+from evolvelint.model import Crash
+from evolvelint.reports.context import Context, as_dict, gather
+from evolvelint.reports.json_report import dumps
+from evolvelint.reports.wording import inert
+
+_CRASHED = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "path", nargs="?", default=".", metavar="PATH", help="a workspace, or a file or folder in one (default: .)"
+    )
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    style = plain_format(arguments)
+    sessions = sessions_from(arguments, [arguments.path])
+    contexts: list[Context] = []
+    crashes: list[Crash] = list(sessions[0].registry.plugins.crashes)
+    for session in sessions:
+        for host in session.hosts_for(session.workspace):
+            try:
+                contexts.append(gather(host, session.label))
+            except Exception as error:
+                crashes.append(crash_of(error, "", type(host).__module__, ""))
+    if contexts or not crashes or style == "json":
+        emit(_rendered(contexts, style, arguments.output), arguments.output)
+    for crash in crashes:
+        lines = [f"crashed: plugin {crash.plugin}: {crash.message}"]
+        lines += crash.traceback.splitlines() if arguments.verbose else []
+        print(*map(inert, lines), sep="\n", file=sys.stderr)
+    return _CRASHED if crashes else 0
+
+
+def _rendered(contexts: Sequence[Context], style: str, output: str | None) -> str:
+    if style == "json":
+        return dumps(as_dict(contexts))
+    if style == "markdown":
+        from evolvelint.reports import context_markdown
+
+        return context_markdown.render(contexts)
+    from evolvelint.reports import context_text
+
+    colour = wants_colour(output)
+    return context_text.render(contexts, colour=colour, bars=colour or (not output and sys.stdout.isatty()))

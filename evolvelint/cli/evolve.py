@@ -1,0 +1,102 @@
+"""`evolvelint evolve`: the unattended pass."""
+
+from __future__ import annotations
+
+import argparse
+
+from evolvelint import runner
+from evolvelint.cli.arguments import registry_from, request_from
+from evolvelint.cli.console import emit
+from evolvelint.engine.plugins import crash_of
+from evolvelint.engine.registry import BUILT_IN
+from evolvelint.engine.session import Session, open_sessions
+from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing.draft import Refused
+from evolvelint.fixing.fix import Fix
+from evolvelint.fixing.guard import Guard
+from evolvelint.fixing.logs import append_to_log
+from evolvelint.fixing.planner import Policy
+from evolvelint.model import UsageError
+from evolvelint.reports import renderer
+from evolvelint.reports.evolution import Evolution, Pace, as_json, concerns_a_skill, memory_sizes
+from evolvelint.reports.evolution_chat import HEADINGS, chat_message, error_lines, log_entry
+from evolvelint.reports.result import Result
+from evolvelint.subjects.memory.files import Memory
+
+_LOG_FOLDER = "memory/evolution"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", nargs="?", default=".", metavar="PATH", help="the workspace (default: .)")
+    add("--deep", action="store_true", help="apply L1 fixes too, such as compacting memory")
+    add("--lang", choices=tuple(HEADINGS), default="en", help="the language of the headings")
+    add("--allow-write", metavar="DIR", action="append", default=[], help="let fixes write in this folder too")
+    add(
+        "--fail-on", choices=("error", "warning", "info", "never"), default="error", help="what makes the exit status 1"
+    )
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    if arguments.format == "html":
+        raise UsageError("the HTML page names headings of profile files, which a pass never does; use check for it")
+    registry = registry_from(arguments)
+    render = renderer(arguments.format, registry)
+    sessions = open_sessions([arguments.path], request_from(arguments), registry)
+    passes = [_evolve(session, arguments) for session in sessions]
+    if arguments.format == "json":
+        text = as_json(passes)
+    elif arguments.format in ("text", "markdown"):
+        text = "\n".join(chat_message(one, arguments.lang) for one in passes)
+    else:
+        text = render(runner.combined(one.shown for one in passes))
+    emit(text, arguments.output)
+    return max(one.exit_code(arguments.fail_on) for one in passes)
+
+
+def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
+    workspace = session.workspace
+    guard = Guard(workspace.root, arguments.allow_write)
+    level = min(int(arguments.deep), session.config.max_auto_level)
+    sizes = memory_sizes(workspace)
+    try:
+        result = runner.fix_workspace(session, Policy(level, refuse=_unless_outside_skills), guard)
+    except Exception as error:
+        # Nobody is watching, so even a pass that could not run leaves a report and a line in the log.
+        result = Result(session.now)
+        result.errors.append(crash_of(error, "", BUILT_IN, ""))
+    session.refresh()
+    evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
+    if _keeps_logs(workspace):
+        path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
+        evolution.log = _append(evolution, guard, path, log_entry(evolution, arguments.lang))
+        if failures := error_lines(evolution):
+            evolution.errors_log = _append(evolution, guard, f"{_LOG_FOLDER}/errors.log", failures)
+    return evolution
+
+
+def _unless_outside_skills(fix: Fix) -> str | None:
+    return "an unattended pass never edits a skill" if concerns_a_skill(fix) else None
+
+
+def _keeps_logs(workspace: Workspace) -> bool:
+    """An agent's own workspace. A code project, a skill collection or a data folder is given no `memory/`."""
+    if workspace.kinds & {"openclaw", "mind"}:
+        return True
+    signs = workspace.entries("memory").keys() & {"MEMORY.md", "evolution"}
+    return bool(workspace.kinds & {"claude-code", "codex"} and (signs or Memory(workspace).typed_layout))
+
+
+def _append(evolution: Evolution, guard: Guard, path: str, text: str) -> str | None:
+    try:
+        append_to_log(guard, path, text)
+    except (Refused, OSError) as error:
+        evolution.troubles.append(f"{path} could not be written: {getattr(error, 'strerror', None) or error}")
+        return None
+    return path
+
+
+def _repeated(arguments: argparse.Namespace) -> list[str]:
+    """What a suggested command must say again to see the same findings."""
+    flags = {"--host": arguments.host, "--config": [arguments.config], "-o": arguments.option, "-p": arguments.plugin}
+    return [word for flag, values in flags.items() for value in values if value for word in (flag, value)]

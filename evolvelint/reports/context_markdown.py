@@ -1,0 +1,39 @@
+"""`evolvelint context --format markdown`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from evolvelint.reports.context import Context
+from evolvelint.reports.context_wording import (
+    NOTHING_RECOGNISED,
+    Row,
+    file_rows,
+    skill_rows,
+    skills_title,
+    summary,
+    usage,
+)
+from evolvelint.reports.markdown import code, escaped
+
+
+def render(contexts: Sequence[Context]) -> str:
+    lines = [line for context in contexts for line in _page(context)] or ["", NOTHING_RECOGNISED]
+    return "\n".join(["# What the agent gets", *lines]) + "\n"
+
+
+def _page(context: Context) -> Iterator[str]:
+    place = "" if context.workspace == "." else f" in {code(context.workspace)}"
+    yield from ("", f"## {escaped(context.title)}{place}", "", escaped(summary(context)))
+    yield from _table("Files, in load order", ("File", "Fate", "Why"), list(map(_cells, file_rows(context))))
+    yield from _table(skills_title(context), ("Skill", "Fate", "Why"), list(map(_cells, skill_rows(context))))
+    yield from _table("Budgets", ("Budget", "Used"), [(escaped(it.name), escaped(usage(it))) for it in context.budgets])
+
+
+def _cells(row: Row) -> tuple[str, ...]:
+    return code(row.path), escaped(row.status), escaped("; ".join(row.notes))
+
+
+def _table(title: str, header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> list[str]:
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, ("---",) * len(header), *rows)]
+    return ["", f"### {title}", "", *lines] if rows else []

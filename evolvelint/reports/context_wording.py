@@ -1,0 +1,76 @@
+"""Phrases that the text and Markdown forms of `evolvelint context` share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from evolvelint.formats.english import counted, listed
+from evolvelint.hosts.base import Budget
+from evolvelint.hosts.losses import describe_headings, describe_lines
+from evolvelint.reports.context import Context
+
+NOTHING_RECOGNISED = (
+    "Nothing here is loaded by a known host. Name one with --host openclaw, claude-code, codex or agentskills."
+)
+_RANGES_SHOWN = _HEADINGS_SHOWN = 200
+
+
+class Row(NamedTuple):
+    status: str
+    path: str
+    notes: list[str]
+
+
+def file_rows(context: Context) -> list[Row]:
+    rows = []
+    for fate in context.files:
+        notes = [fate.reason] if fate.reason else []
+        if fate.lost_lines:
+            notes.append(f"lost: {describe_lines(fate.lost_lines, _RANGES_SHOWN).lower()}")
+        if headings := context.headings.get(fate.path):
+            notes.append(f"under: {describe_headings(headings, _HEADINGS_SHOWN)}")
+        rows.append(Row(fate.status, fate.path, notes))
+    return rows + [Row("not read", path, [reason]) for path, reason in context.unread.items()]
+
+
+def skill_rows(context: Context) -> list[Row]:
+    """The lost skills come last, where a terminal leaves them in view."""
+    listing: dict[str, str] = {}
+    if catalog := context.catalog:
+        listing |= dict.fromkeys(catalog.shortened, "the skill list has room for only part of its description")
+        listing |= dict.fromkeys(catalog.undescribed, "the skill list has no room for its description")
+        listing |= dict.fromkeys(catalog.omitted, "the skill list has no room for it")
+    return [
+        Row(fate.status, fate.path, [note for note in (fate.reason, listing.get(fate.path)) if note])
+        for fate in sorted(context.skills, key=lambda fate: fate.status != "loaded")
+    ]
+
+
+def skills_title(context: Context) -> str:
+    return "Skills, each as if installed alone" if context.by_content else "Skills"
+
+
+def usage(budget: Budget) -> str:
+    """As in "31,540 of 20,000 characters (158%)"."""
+    if not budget.limit:
+        return f"{budget.size:,} {budget.unit}, and no room"
+    # Never rounded to 100% from above, which would read as fitting.
+    percent = max(round(100 * budget.size / budget.limit), 101 if budget.size > budget.limit else 0)
+    return f"{budget.size:,} of {budget.limit:,} {budget.unit} ({percent:,}%)"
+
+
+def summary(context: Context) -> str:
+    """As in "Files: 4 whole and 1 truncated. Skills: 39 loaded and 2 dropped."."""
+    groups: dict[str, list[str]] = {
+        "Files": [it.status for it in context.files],
+        "Skills": [it.status for it in context.skills],
+    }
+    parts = [
+        f"{name}: {listed(f'{number:,} {status}' for status, number in Counter(statuses).most_common())}."
+        for name, statuses in groups.items()
+        if statuses
+    ]
+    if context.catalog and context.catalog.omitted:
+        parts.append(f"The skill list leaves out {counted(len(context.catalog.omitted), 'skill')}.")
+    return " ".join(parts) or "It loads nothing from here."

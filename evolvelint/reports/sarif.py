@@ -1,0 +1,101 @@
+"""`--format sarif`: SARIF 2.1.0, for code scanning."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from evolvelint import __version__
+from evolvelint.engine.baseline import entry_of
+from evolvelint.formats.secrets import mask
+from evolvelint.reports.ci import Repository, advice, mishaps
+from evolvelint.reports.json_report import dumps, plain
+from evolvelint.reports.markdown import escaped
+from evolvelint.reports.wording import inert
+
+if TYPE_CHECKING:
+    from evolvelint.engine.declarations import Rule
+    from evolvelint.model import Finding
+    from evolvelint.reports.result import Result
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_FINGERPRINT = "evolvelint/v1"
+
+
+def render(result: Result) -> str:
+    rules = _rules(result)
+    failures = [{"level": "error", "message": {"text": _text(it)}} for it in mishaps(result)]
+    notes = [{"level": "note", "message": {"text": _text(it)}} for it in result.notices]
+    run = {
+        "tool": {"driver": {"name": "evolvelint", "version": __version__, "rules": [*map(_descriptor, rules)]}},
+        "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures + notes}],
+        "columnKind": "unicodeCodePoints",
+        "results": list(_results(result, {rule.id: index for index, rule in enumerate(rules)})),
+    }
+    return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rules(result: Result) -> list[Rule]:
+    """Every rule that ran, so that a viewer can tell a mended fault from one that was not looked for."""
+    registry = result._passes[0].session.registry
+    ids = {rule.id for lint in result._passes for rule in lint.rules} | {it.rule for it in result.findings}
+    return [registry.rule(id) for id in sorted(ids.intersection(registry.rule_ids))]
+
+
+def _descriptor(rule: Rule) -> dict[str, Any]:
+    manual = rule.manual
+    return {
+        "id": rule.id,
+        "name": re.sub("[-_]", "", rule.id.title()),
+        "shortDescription": {"text": rule.headline},
+        # GitHub refuses a longer one.
+        "fullDescription": {"text": " ".join(" ".join(manual.split("\n\n")[:2]).split())[:1024]},
+        "help": {"text": manual, "markdown": manual},
+        "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+        "properties": {"plugin": rule.plugin},
+    }
+
+
+def _results(result: Result, indexes: dict[str, int]) -> Iterator[dict[str, Any]]:
+    repository, seen = Repository(result), Counter[str]()
+    for finding in result.findings:
+        uri = quote(os.fsencode(mask(repository.path(finding))))
+        # A baseline's identity: it holds no line, size or age. Equal findings are told apart by their order.
+        rule, _, identity = entry_of(finding)
+        digest = hashlib.sha256(f"{rule}\n{uri}\n{identity}".encode()).hexdigest()[:32]
+        seen[digest] += 1
+        place = {"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": _region(finding)}
+        markdown = "\n".join([escaped(finding.message), *(f"- {escaped(line)}" for line in advice(finding))])
+        offer = finding.fix and finding.fix._asdict()
+        yield {
+            "ruleId": finding.rule,
+            "ruleIndex": indexes.get(finding.rule, -1),
+            "level": _LEVELS[str(finding.severity)],
+            "message": {"text": _text(finding.message), "markdown": _without_placeholders(markdown)},
+            "locations": [{"physicalLocation": place}],
+            "partialFingerprints": {_FINGERPRINT: f"{digest}:{seen[digest]}"},
+            "properties": plain(
+                {"subject": finding.subject, "hosts": finding.hosts, "data": finding.data, "fix": offer}
+            ),
+        }
+
+
+def _region(finding: Finding) -> dict[str, int]:
+    span = finding.span
+    line = max(span.line, 1)
+    return {"startLine": line, "startColumn": max(span.column, 1), "endLine": max(span.end_line or line, line)}
+
+
+def _text(text: str) -> str:
+    """Even SARIF's plain text knows links."""
+    return _without_placeholders(inert(text).replace("](", "]\\("))
+
+
+def _without_placeholders(text: str) -> str:
+    return re.sub(r"\{\d+\}", r"{\g<0>}", text)

@@ -1,0 +1,164 @@
+"""Checking or fixing one workspace, from the first lint to the saved report."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from evolvelint.engine.config import Config
+from evolvelint.engine.lint import Pass
+from evolvelint.engine.registry import Registry
+from evolvelint.engine.session import Request, Session
+from evolvelint.engine.workspace import Workspace
+from evolvelint.model import Crash, FileOperation, Finding, UsageError
+from evolvelint.reports.result import DRY_RUN, Result
+
+if TYPE_CHECKING:
+    from evolvelint.fixing.commit import Committer
+    from evolvelint.fixing.guard import Guard
+    from evolvelint.fixing.offers import Offers
+    from evolvelint.fixing.planner import Policy
+    from evolvelint.fixing.undo import UndoResult
+
+
+def check_workspace(session: Session, unfixable: tuple[str, ...] = ()) -> Result:
+    lint = session.lint()
+    findings = lint.findings
+    if findings:
+        from evolvelint.fixing.offers import Offers
+
+        findings = Offers(lint, unfixable).findings()
+    result = _result(lint, findings)
+    if ".evolvelint" in session.workspace.entries():
+        result.notices += _unfinished_runs(session)
+    return result
+
+
+def preview_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
+    """Plan, and write nothing at all."""
+    from evolvelint.fixing.diff import diff_of
+    from evolvelint.fixing.draft import Draft
+    from evolvelint.fixing.planner import Planner, replay
+
+    plan = Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
+    result = _with_offers(plan.first, plan.crashes)
+    result.diff = diff_of(replay(Draft(session.workspace), plan.fixes), private=True)
+    result.fixes = [fix._settle("skipped", DRY_RUN) for fix in plan.fixes] + plan.left_out
+    result.notices += _unfinished_runs(session)
+    return result
+
+
+def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
+    from evolvelint.fixing.offers import Offers
+    from evolvelint.fixing.planner import Planner
+    from evolvelint.fixing.system import workspace_lock
+    from evolvelint.fixing.undo import recover
+
+    with workspace_lock(guard.root):
+        _, notices = recover(guard)
+        # Another run may have changed the files while we waited for the lock.
+        session.refresh()
+        plan = Planner(session, policy, guard).plan()
+        last, committer = plan.last, None
+        if plan.fixes:
+            from evolvelint.fixing.commit import Committer
+
+            committer = Committer(session, guard, policy)
+            committer.commit(plan.fixes, last.lint.workspace)
+            notices += committer.notices
+            if any(fix.status != "applied" or fix._added for fix in plan.fixes):
+                session.refresh()
+                last = Offers(session.lint(), policy.unfixable)
+        result = _with_offers(last, plan.crashes)
+        result.fixes = plan.fixes + plan.left_out
+        result.notices += notices
+        if committer:
+            _save_report(result, committer)
+        return result
+
+
+def undo_workspace(
+    workspace: Workspace, request: Request, registry: Registry, guard: Guard, run: str | None
+) -> UndoResult:
+    from evolvelint.fixing.undo import undo_run
+
+    try:
+        session = Session(workspace, request, registry)
+    except UsageError:
+        if request.config or request.options:
+            raise
+        # A broken config must never stand between someone and their files.
+        session = Session(workspace, request._replace(config=Config()), registry)
+    return undo_run(guard, run, session)
+
+
+def write_files(session: Session, name: str, summary: str, operations: Sequence[FileOperation]) -> Result:
+    """Journal a command's own writes, such as those of `init`, as one fix that `undo` takes back."""
+    from evolvelint.fixing.commit import Committer
+    from evolvelint.fixing.fix import Fix
+    from evolvelint.fixing.guard import Guard
+    from evolvelint.fixing.planner import Policy
+    from evolvelint.fixing.system import workspace_lock
+    from evolvelint.fixing.undo import recover
+
+    workspace, guard = session.workspace, Guard(session.workspace.root)
+    fix = Fix(
+        Finding(operations[0].path, summary, rule=name, workspace=session.label), 1, summary, operations, workspace
+    )
+    with workspace_lock(guard.root):
+        _, notices = recover(guard)
+        committer = Committer(session, guard, Policy())
+        committer.commit([fix], workspace)
+        session.refresh()
+        lint = session.lint()
+        result = _result(lint, lint.findings)
+        result.fixes = [fix]
+        result.notices += notices + committer.notices
+        _save_report(result, committer)
+    return result
+
+
+def combined(results: Iterable[Result]) -> Result:
+    first, *others = results
+    for other in others:
+        first._absorb(other)
+    return first
+
+
+def _with_offers(offers: Offers, crashes: Sequence[Crash]) -> Result:
+    return _result(offers.lint, offers.findings(), crashes)
+
+
+def _result(lint: Pass, findings: list[Finding], earlier_crashes: Sequence[Crash] = ()) -> Result:
+    session = lint.session
+    result = Result(session.now)
+    result.findings = findings
+    crashes = [*session.registry.plugins.crashes, *earlier_crashes, *lint.crashes]
+    result.errors = list({crash[:4]: crash for crash in crashes}.values())
+    result.skipped = lint.skipped
+    unlisted = lint.workspace._disk.unlisted
+    result.notices = session.notices + [f"{folder or '.'}/ cannot be listed: {why}" for folder, why in unlisted.items()]
+    result._passes = [lint]
+    return result
+
+
+def _unfinished_runs(session: Session) -> list[str]:
+    workspace, runs = session.workspace, ".evolvelint/runs"
+    return [
+        f"run {id} has not finished; unless it is still going, the next --fix or undo rolls it back"
+        for id in workspace.entries(runs)
+        if workspace.exists(f"{runs}/{id}/unfinished")
+    ]
+
+
+def _save_report(result: Result, committer: Committer) -> None:
+    from evolvelint.fixing.journal import write_new
+    from evolvelint.reports.markdown import render
+
+    if journal := committer.journal:
+        result.run_id = journal.id
+        try:
+            write_new(os.path.join(journal.folder, "report.md"), render(result).encode())
+        except OSError as error:
+            result.notices.append(f"report.md could not be saved: {error.strerror}")
