@@ -1,0 +1,38 @@
+"""Linting files that exist only in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from evolvelint import runner
+from evolvelint.engine.registry import Registry
+from evolvelint.engine.session import Request, Session
+from evolvelint.engine.workspace import empty_workspace, with_contents
+from evolvelint.kit.case import DEFAULT_NOW
+from evolvelint.model import Finding
+from evolvelint.reports.result import Result
+
+
+def lint(
+    files: Mapping[str, str | bytes],
+    *,
+    select: Sequence[str] = (),
+    hosts: Sequence[str] = (),
+    options: Mapping[str, Any] | None = None,
+    plugins: Sequence[object] = (),
+    now: datetime = DEFAULT_NOW,
+) -> list[Finding]:
+    """The findings in a workspace of these files. A crash in a rule or a fixer fails the test."""
+    contents = {path: data.encode() if isinstance(data, str) else data for path, data in files.items()}
+    request = Request(hosts, select, options=options or {}, now=now, environ={})
+    result = runner.check_workspace(Session(with_contents(empty_workspace(), contents), request, Registry(plugins)))
+    refuse_crashes(result)
+    return result.findings
+
+
+def refuse_crashes(result: Result, when: str = "") -> None:
+    if result.errors:
+        crash = result.errors[0]
+        raise AssertionError(f"{crash.rule or crash.plugin} crashed{when}:\n{crash.traceback}")
