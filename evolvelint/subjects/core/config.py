@@ -1,0 +1,30 @@
+"""openclaw.json."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from evolvelint.engine.declarations import fixture
+from evolvelint.engine.workspace import Workspace
+from evolvelint.hosts.base import Host
+from evolvelint.hosts.openclaw import OpenClaw
+from evolvelint.hosts.openclaw.config import Problem
+from evolvelint.hosts.openclaw.dangers import Danger, dangers, unusable_limits
+
+__all__ = ["OpenClawConfig"]
+
+
+class OpenClawConfig(NamedTuple):
+    """What keeps OpenClaw from loading its config, and the dangerous settings in it. Neither holds a value from it."""
+
+    problems: Sequence[Problem]
+    dangers: Sequence[Danger]
+
+
+@fixture
+def openclaw_config(workspace: Workspace, hosts: Sequence[Host], environ: Mapping[str, str]) -> OpenClawConfig:
+    """The faults of the openclaw.json that governs this workspace; none if there is no such file."""
+    host = next((host for host in hosts if isinstance(host, OpenClaw)), None) or OpenClaw(workspace, {}, environ)
+    problems = [*host.config.problems, *unusable_limits(host.config, workspace)]
+    return OpenClawConfig(problems, list(dangers(host.config, workspace)))

@@ -1,0 +1,114 @@
+"""Credentials in the files that the agent reads, without the placeholders and examples that look like them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from evolvelint.engine.declarations import fixture
+from evolvelint.engine.workspace import Workspace
+from evolvelint.formats.document import Document
+from evolvelint.formats.secrets import LONG_WORD, Secret, find_secrets, word_classes
+from evolvelint.hosts.base import Host
+from evolvelint.model import Span
+from evolvelint.subjects.core.texts import agent_texts, offsets_of, utf8_bytes
+from evolvelint.subjects.memory.files import Memory
+
+__all__ = ["Credential"]
+
+_LEAD_BYTES = 64
+_SMALL_LETTERS = b"abcdefghijklmnopqrstuvwxyz-_"
+_STAND_INS = (
+    *("example", "your", "xxxx", "placeholder", "redacted", "dummy", "sample", "changeme", "replace", "insert"),
+    *("_here", "-here", "password", "passwd", "mysecret", "secret123", "token123", "test123", "abc123"),
+    *("fake_", "fake-", "****", "...", "…", "$", "{", "[", "%s", "sk_test_"),
+)
+_PUBLIC_TOKENS = ("eyJzdWIiOiIxMjM0NTY3ODkw", "eyJpc3MiOiJzdXBhYmFzZS1kZW1v")  # jwt.io's and Supabase's demo payloads
+_EXAMPLE_HOSTS = r"(?:localhost|127\.0\.0\.1|[\w.-]*example\b|[\w-]+(?![\w.-]))"
+# Many services call a document's public id a token, as in doc_token.
+_SECRET_TOKEN = r"(?i)(?:access|auth|api|bot|bearer|refresh|gateway|session|secret|personal|github)[ _-]?token\W*$"
+_RUN_OF_THE_ALPHABET = 7
+
+
+class Credential(NamedTuple):
+    """Where one is written, and what it is; never the credential itself. It is `certain` if its own shape says so."""
+
+    span: Span
+    kind: str
+    certain: bool
+
+
+@fixture
+def credentials(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -> list[Credential]:
+    """Each distinct credential in each core, memory or skill file that the user asked about."""
+    paths = filter(workspace.in_scope, agent_texts(workspace.files, memory, hosts))
+    return [credential for path in paths for credential in workspace.read(path).parsed(credentials_in)]
+
+
+def credentials_in(document: Document) -> Sequence[Credential]:
+    if not (excerpts := b"\n\n".join(dict.fromkeys(_excerpts(utf8_bytes(document))))):
+        return ()
+    text = excerpts.decode("utf-8", "replace")
+    found = {text[it.start : it.end]: it for it in find_secrets(text) if not _is_example(text, it)}
+    places: dict[int, Secret] = {}
+    for value, secret in found.items():
+        places.setdefault(max(document.text.find(value.strip().partition("\n")[0]), 0), secret)
+    return tuple(Credential(document.span_at(offset), it.kind, not it.label) for offset, it in places.items())
+
+
+def _excerpts(data: bytes) -> Iterator[bytes]:
+    """The few stretches of a file where a credential could be, found at the speed of `bytes.find`."""
+    classes, end = word_classes(data) + b" ", 0
+    while (start := classes.find(LONG_WORD, end)) >= 0:
+        end = classes.find(b" ", start)
+        if _is_wordy(data[start:end]):
+            continue
+        # Some tokens go on after a dot or a slash.
+        while data[end : end + 1] in (b".", b"/", b"+", b":") and classes[end + 1 : end + 2] == b"a":
+            end = classes.find(b" ", end + 1)
+        yield data[_lead(classes, start) : end]
+    for label in (b"assword", "密码".encode()):  # a password can be short
+        for start in offsets_of(data, label):
+            if data[start + len(label) : start + 16].lstrip(b"*`\"' ").startswith((b":", b"=", "：".encode())):
+                yield data[_lead(classes, start) : start + 80]
+    for start in offsets_of(data, b"PRIVATE KEY"):
+        yield data[max(start - 40, 0) : start + 400]
+    for start in offsets_of(data, b"@"):
+        if (scheme := data.rfind(b"://", max(start - 300, 0), start)) >= 0 and b"/" not in data[scheme + 3 : start]:
+            yield data[scheme : start + 80]
+
+
+def _is_wordy(word: bytes) -> bool:
+    """Whether it is a slug or a name in code, as most long words are."""
+    if word.translate(None, b"-_").isalpha():
+        capitals = len(word.translate(None, _SMALL_LETTERS))
+        return capitals * 4 < len(word) or (word.isupper() and not word.isalpha())
+    return (word.islower() or word.isupper()) and max(map(len, word.replace(b"_", b"-").split(b"-"))) < 12
+
+
+def _lead(classes: bytes, start: int) -> int:
+    """Where the words that lead up to `start` begin. Half a word could pass for a token."""
+    return 0 if start <= _LEAD_BYTES else max(classes.find(b" ", start - _LEAD_BYTES, start), 0) or start
+
+
+def _is_example(text: str, secret: Secret) -> bool:
+    value = text[secret.start : secret.end]
+    if any(word in value for word in _PUBLIC_TOKENS) or len(set(value[len(value) // 2 :])) < 3:
+        return True
+    if secret.kind in ("a private key", "a JSON Web Token"):
+        return False  # long enough to spell a word by chance
+    if any(word in value.lower() for word in _STAND_INS) or _counts_up(value):
+        return True
+    if secret.kind == "a password in a URL":
+        return (value.isalpha() and (value.islower() or value.isupper())) or bool(
+            re.match(_EXAMPLE_HOSTS, text[secret.end + 1 : secret.end + 80])
+        )
+    return secret.label == "token" and not re.search(_SECRET_TOKEN, text[max(secret.start - 40, 0) : secret.start])
+
+
+def _counts_up(value: str) -> bool:
+    """As in abcdefgh or 12345678."""
+    steps = bytes(ord(second) - ord(first) == 1 for first, second in pairwise(value.lower()))
+    return b"\1" * _RUN_OF_THE_ALPHABET in steps

@@ -1,0 +1,49 @@
+"""The files that the agent reads as its own: core files, memory and skills."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import AnyStr
+
+from evolvelint.formats.document import Document
+from evolvelint.hosts.base import Host
+from evolvelint.subjects.memory.files import Memory
+
+_CORE_NAMES = frozenset(
+    {"agents.md", "soul.md", "identity.md", "user.md", "memory.md", "tools.md"}
+    | {"heartbeat.md", "bootstrap.md", "boot.md", "dreams.md", "project.md"}
+)
+SKILL_ROOTS = ("skills", ".agents/skills", ".claude/skills", ".codex/skills")
+
+
+def agent_texts(listing: Callable[[str], Sequence[str]], memory: Memory, hosts: Sequence[Host]) -> list[str]:
+    """The core files, Markdown memories and SKILL.md files that `listing`, a workspace's `files` or `walk`, gives."""
+    workspace = memory.workspace
+    # The rest of a large workspace takes longer to list than these take to read.
+    roots = [root for root in SKILL_ROOTS if root.partition("/")[0] in workspace.entries()]
+    found = {
+        *(name for name in workspace.entries() if name.lower() in _CORE_NAMES),
+        *(path for path in listing(memory.folder) if path.endswith(".md") and memory.file(path)),
+        *(
+            path
+            for root in ([""] if "collection" in workspace.kinds else roots)
+            for path in listing(root)
+            if path[-9:].lower() in ("skill.md", "/skill.md")
+        ),
+    }
+    # Asking the hosts costs more than a whole run on one skill or note.
+    if workspace.scope is None or not found.issuperset(workspace.scope):
+        found.update(fate.path for host in hosts for fate in host.files() if fate.status != "missing")
+        found.update(path for path in workspace.scope or () if path.endswith("SKILL.md"))
+    return sorted(found)
+
+
+def utf8_bytes(document: Document) -> bytes:
+    """A file's content, to be searched without decoding all of it."""
+    return document.text.encode() if document.encoding.startswith("utf-16") else document.data
+
+
+def offsets_of(text: AnyStr, part: AnyStr) -> Iterator[int]:
+    offset = -1
+    while (offset := text.find(part, offset + 1)) >= 0:
+        yield offset

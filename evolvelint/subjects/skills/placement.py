@@ -1,0 +1,93 @@
+"""Skills that a host misses for where they lie, how many they are, or what they are named."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from evolvelint.engine.workspace import Workspace
+from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.skill_files import collected_files, covers, misnamed
+from evolvelint.hosts.skill_models import is_built_in, places_of
+from evolvelint.hosts.skill_reading import SKILL_FILE
+from evolvelint.subjects.skills.skill import Skill
+
+__all__ = ["catalogs", "is_spare", "missed_skills", "shadowed_skills"]
+
+_POSITION = ("file-name", "too-deep", "nested", "no-folder", "link", "dangling", "count")
+_PARKED = r"(?i)[\W_]*(archived?|archives|disabled|deprecated|retired|unused|inactive|old|backups?)([-_]skills)?"
+_PLUGIN_MARKS = ("plugin.json", ".claude-plugin", ".codex-plugin", "openclaw.plugin.json")
+_ASSET_FOLDERS = frozenset(
+    {"assets", "templates", "template", "examples", "example", "references", "tests", "test", "fixtures", "samples"}
+    | {"docs", "dist", "build", "vendor", "evals", "codex", "claude", "cursor", "codebuddy", "kiro", "gemini"}
+)
+
+
+def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[SkillFate, list[Host]]]:
+    """Each file that is missed for its place, with the hosts that miss it for that cause."""
+    missed: dict[tuple[str, str | None], tuple[SkillFate, list[Host]]] = {}
+    is_collection = "collection" in workspace.kinds
+    # A collection's skills are installed one by one, so only the file's name goes with them.
+    loose, causes = (collected_files(workspace), ("file-name",)) if is_collection else ((), _POSITION)
+    wrong_case = [fate for path in loose if not path.endswith(SKILL_FILE) and (fate := misnamed(path))]
+    for host in hosts:
+        placed = places_of(host)
+        found = [*filter(None, placed.values()), *(fate for fate in _ranked(host) if fate.cause == "count")]
+        if is_built_in(host) and host.name != "agentskills":
+            found += [fate for fate in wrong_case if fate.path not in placed]
+        for fate in found:
+            if fate.cause in causes or not (is_built_in(host) or is_collection):
+                missing = missed.setdefault((fate.path, fate.cause), (fate, []))[1]
+                missing += [] if host in missing else [host]
+    return iter(missed.values())
+
+
+def is_spare(workspace: Workspace, fate: SkillFate) -> bool:
+    """Whether a skill that is missed for its place is evidently not meant to load from there."""
+    if any(re.fullmatch(_PARKED, name) for name in fate.path.split("/")[:-2]):
+        return True
+    return fate.cause in ("nested", "too-deep") and _is_part_of_another(workspace, fate.path)
+
+
+def _is_part_of_another(workspace: Workspace, path: str) -> bool:
+    """As a sample, a copy, a port to another host, or one of a plugin's skills, inside a skill."""
+    names = path.split("/")[:-1]
+    above = (
+        count for count in range(len(names) - 1, 0, -1) if workspace.exists("/".join([*names[:count], SKILL_FILE]))
+    )
+    if (depth := next(above, None)) is None or names[depth - 1] == "skills":
+        return False
+    if not path.endswith(SKILL_FILE) or not _ASSET_FOLDERS.isdisjoint(names[depth:-1] or names[-1:]):
+        return True
+    if any(mark in workspace.entries("/".join(names[:depth])) for mark in _PLUGIN_MARKS):
+        return True
+    return Skill(workspace, path).name == Skill(workspace, "/".join([*names[:depth], SKILL_FILE])).name
+
+
+def shadowed_skills(host: Host) -> Iterator[tuple[SkillFate, str | None]]:
+    """Each skill that loses its name to another file, with the path of that file."""
+    workspace, fates = host.workspace, _ranked(host)
+    winners = {fate.name: fate.path for fate in fates if fate.name and fate.status != "shadowed"}
+    for fate in fates:
+        if fate.status == "shadowed":
+            winner = winners.get(fate.name or "")
+            one, other = (workspace.stat(path) if path else None for path in (fate.path, winner))
+            if not (one and other and one.st_ino and os.path.samestat(one, other)):
+                yield fate, winner
+
+
+def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host, Catalog, str]]:
+    """Each host's catalogue with the root that fills most of it, if the user asked about all of that root."""
+    for host in hosts if "collection" not in workspace.kinds else ():
+        if (workspace.scope is None or any(map(workspace.is_folder, workspace.scope))) and (catalog := host.catalog()):
+            roots = [path[: path.find("skills/") + len("skills")] for path, _ in catalog.entries if "skills/" in path]
+            root = max(sorted(set(roots)), key=roots.count, default=".")
+            if covers(workspace, root):
+                yield host, catalog, root
+
+
+def _ranked(host: Host) -> Sequence[SkillFate]:
+    """The fates that depend on other skills. Of the built-in hosts, only OpenClaw has any."""
+    ranks = host.name == "openclaw" or not is_built_in(host)
+    return host.skills() if ranks and "collection" not in host.workspace.kinds else ()

@@ -1,0 +1,201 @@
+"""A description in the author's own words, taken from a skill's body."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from evolvelint.formats.document import Document
+from evolvelint.formats.markdown import Block, Markdown
+from evolvelint.formats.secrets import mask
+from evolvelint.formats.yaml_edit import quoted, render, without_fence
+from evolvelint.formats.yaml_tree import CONTROL_CHARACTER
+from evolvelint.model import Edit
+from evolvelint.subjects.skills.skill import Skill
+
+__all__ = ["describe", "first_paragraph", "labelled_description", "name_after_folder"]
+
+# The labels that say "this is what the skill does", the most direct first.
+_LABELS = (
+    "description|skill description|描述|技能描述|功能描述|описание|説明|설명|descripción|descrição|beschreibung",
+    "overview|skill overview|summary|purpose|about|about this skill|what it does|what this skill does|introduction"
+    "|概述|技能概述|功能概述|简介|簡介|技能简介|功能简介|介绍|概要|说明|技能说明|功能说明|用途|功能|功能定位|定位"
+    "|обзор|назначение|개요",
+)
+_ABOUT_THE_SKILL = "metadata|skill metadata|info|skill info|basic info|基本信息|元数据|元信息|技能信息"
+_OFF_TOPIC = (
+    "install|setup|set up|prereq|requirement|depend|config|licen[sc]e|changelog|author|credit|troubleshoot|example"
+    "|auth|key|note|安装|依赖|配置|许可|作者|更新|示例|注意|认证|触发|输出|trigger|установка|настройка|ключ"
+)
+_WHEN = r"(?i)(use (this( skill)? )?(when|for)|when to use|适用场景|使用场景)$"
+_PLACEHOLDER = (
+    r"(?i)\W*(todo|tbd|fixme|wip|n/?a|none|lorem ipsum|coming soon|placeholder)\b|\W*(待补充|待完善|暂无|占位)"
+)
+_LABEL_LINE = r"[^\w\n]*+([^:：\n]{1,30}+)[:：][*_]*+\s*+(.*)"
+_WIDE = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_SENTENCE_END = r"[。！？]+[”」）)]?|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]+[\"”)]?(?=\s|$)"
+_LONGEST = 1024  # the lowest cap of any host
+_COMFORTABLE = 300  # every skill's description spends the catalogue's budget
+_SEARCHED = 5000
+_TOPICS_SEARCHED = 3  # further down, a paragraph is about some detail
+
+
+def labelled_description(skill: Skill) -> str | None:
+    """What the body itself labels a description: a `Description:` line, or the start of an Overview section."""
+    text, blocks = _body(skill.document)
+    for labels in _LABELS:
+        for candidate, length in (*_label_lines(text, blocks, labels), *_sections(text, blocks, labels)):
+            if found := _finished(candidate, length, least=1):
+                return found
+    return None
+
+
+def first_paragraph(skill: Skill) -> str | None:
+    """The start of the first paragraph that is prose about the skill."""
+    text, blocks = _body(skill.document)
+    heading, topics = None, 0
+    for block in blocks:
+        if block.kind == "heading":
+            heading, topics = block, topics + (block.level > 1)
+            if topics > _TOPICS_SEARCHED:
+                break
+        elif block.kind in ("paragraph", "quote"):
+            aside = heading and heading.level > 1 and re.search(_OFF_TOPIC, heading.title.lower())
+            if not aside and (found := _finished(_prose(text, block), _COMFORTABLE, least=3)):
+                return found
+    return None
+
+
+def describe(skill: Skill, description: str) -> Edit:
+    """The operation that gives the skill this description, with frontmatter of its own if it has none."""
+    frontmatter, newline = skill.frontmatter, skill.document.newline
+    value = without_fence(quoted(description)) if "---" in description else render(description)
+    if frontmatter.state == "ok":
+        edit = frontmatter.set("description", description)
+        if value == description and re.compile(r"[ \t]*#").match(skill.document.text, edit.end):
+            value = quoted(description)  # or the comment after it would look like a part that is cut off
+        return edit._replace(text=edit.text.replace(render(description), value))
+    lines = ("---", f"name: {render(skill.folder_name)}", f"description: {value}", "---", "", "")
+    return Edit(skill.path, 0, 0, newline.join(lines))
+
+
+def name_after_folder(skill: Skill) -> Edit:
+    """The operation that names the skill, in the first line of its frontmatter where it can."""
+    frontmatter, root = skill.frontmatter, skill.frontmatter.tree.root
+    if "name" in frontmatter or (root and (root.style or root.start != frontmatter.start)):
+        return frontmatter.set("name", skill.folder_name)
+    line = f"name: {render(skill.folder_name)}{skill.document.newline}"
+    return Edit(skill.path, frontmatter.start, frontmatter.start, line)
+
+
+def _body(document: Document) -> tuple[str, Sequence[Block]]:
+    frontmatter = document.frontmatter
+    start = frontmatter.body_start if frontmatter.state == "ok" else 0
+    text = re.sub(r"\r(?!\n)", "\n", document.text[start : start + _SEARCHED])
+    blocks = _blocks(text)
+    # The last block of a longer body may be cut short.
+    return text, blocks if len(text) < _SEARCHED or len(blocks) < 3 else blocks[:-1]
+
+
+@lru_cache(maxsize=1)
+def _blocks(text: str) -> Sequence[Block]:
+    return Markdown(text).blocks
+
+
+def _label_lines(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple[str, int]]:
+    """Only near the top: further down, `Description:` belongs to a parameter or a template."""
+    for index, block in enumerate(blocks):
+        # A line above a rule is a heading too, but no new topic.
+        is_topic = index and block.level > 1 and block.kind == "heading" and text[block.start] == "#"
+        if is_topic and not _is(block.title, "|".join((*_LABELS, _ABOUT_THE_SKILL))):
+            return
+        if block.kind in ("code", "html", "table", "rule"):
+            continue
+        lines = _lines(text, block)
+        for number, line in enumerate(lines):
+            if (match := re.match(_LABEL_LINE, line)) and _is(match[1], labels):
+                rest = lines[number + 1 :]
+                wrapped = next(
+                    (at for at, it in enumerate(rest) if _is_field(it) or re.match(r"[-*=]+(\s|$)", it)), None
+                )
+                value = " ".join([match[2], *rest[:wrapped]]).strip()
+                if not value and (following := blocks[index + 1 : index + 2]) and following[0].kind == "paragraph":
+                    value = _prose(text, following[0])
+                yield re.sub(r"""^(["'])(.*)\1$""", r"\2", value), _LONGEST
+
+
+def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple[str, int]]:
+    """A label under another topic, such as one command's own Description, says nothing of the skill."""
+    topic = None
+    for block, following in pairwise(blocks):
+        if block.kind != "heading":
+            continue
+        if block.level <= 2:
+            topic = block.title if block.level == 2 else None
+        in_place = block.level <= 2 or topic is None or _is(topic, "|".join((*_LABELS, _ABOUT_THE_SKILL)))
+        if in_place and _is(block.title, labels) and following.kind in ("paragraph", "quote"):
+            # Under such a label, a short sentence with a colon is no datum.
+            sentence = next((line for line in _lines(text, following)[:1] if re.fullmatch(r"\w.*[.。]", line)), "")
+            yield _prose(text, following) or sentence, _COMFORTABLE
+
+
+def _is(title: str, labels: str) -> bool:
+    """Whether a title is one of these labels, whatever emoji, numbering or translation stands beside it."""
+    parts = re.split(r"[/(（|]", re.sub(r"^\W*(\d+|[一二三四五六七八九])[.、)]", "", title.lower()))
+    return any(" ".join(re.findall(r"[^\W_]+", part)) in labels.split("|") for part in parts[:2])
+
+
+def _lines(text: str, block: Block) -> list[str]:
+    return [line.strip().lstrip("> ") for line in text[block.start : block.end].splitlines()]
+
+
+def _is_field(line: str) -> bool:
+    """Whether a line is a datum such as "**Version**: 1.0", not a sentence that happens to hold a colon."""
+    match = re.match(_LABEL_LINE, line)
+    label = match[1].strip("*_ ") if match else ""
+    if not match or not match[2] or match[2].startswith("//") or re.match(_WHEN, label):
+        return False
+    return _words(label) <= 3 and not re.search(r"[.。,，—]", label) and (_words(match[2]) < 6 or "*" in line[:2])
+
+
+def _prose(text: str, block: Block) -> str:
+    """A block's first run of lines that are neither data nor part of a list, a table or an alert."""
+    kept: list[str] = []
+    for line in _lines(text, block):
+        if not line or _is_field(line) or re.match(r"[-*+] |\d+\. |[|#<]|```|\"\"\"|\[?!\[|\[!|\+\+\+|[\w-]+ = ", line):
+            if kept:
+                break
+        else:
+            kept.append(line)
+    return " ".join(kept)
+
+
+def _finished(text: str, length: int, least: int) -> str | None:
+    """Plain text that ends with a sentence; None for a placeholder, a fragment or anything with a credential."""
+    text = re.sub(r"!?\[([^\[\]]*+)\]\([^()]*+\)", r"\1", re.sub(r"<!--.*?(-->|$)", "", text[: 4 * _LONGEST]))
+    text = re.sub(r"\*\*(?=\S)([^*`]++)\*\*", r"\1", " ".join(text.split()))
+    text = re.sub(r"^([*_])([^*_]++)\1$", r"\2", text)
+    if re.match(_PLACEHOLDER, text) or re.fullmatch(r"\[.*\]|<.*>|\{.*\}|\S+://\S+|`[^`]*`", text):
+        return None
+    ends = [match.end() for match in re.finditer(_SENTENCE_END, text)]
+    if text.endswith((":", "：")):
+        # It leads into a list that stays behind, so its last clause goes too.
+        text = text[: ends[-1]] if ends else text[: max(text.rfind("，"), text.rfind(", "), 0)] or _lead_in(text, least)
+    if len(text) > length:
+        fitting = [end for end in ends if end <= length] or [end for end in ends[:1] if end <= _LONGEST]
+        text = text[: fitting[-1]] if fitting else text if len(text) <= _LONGEST else ""
+    is_safe = not re.search(CONTROL_CHARACTER, text) and mask(text) == text
+    return text if is_safe and _words(text) >= least else None
+
+
+def _lead_in(text: str, least: int) -> str:
+    """A lone sentence before a list serves under a label, if it says enough by itself."""
+    return text[:-1] if least == 1 and _words(text) >= 6 and not re.search(r"(?i)following|以下|如下", text) else ""
+
+
+def _words(text: str) -> int:
+    """Two Chinese, Japanese or Korean characters count as a word."""
+    narrow, wide = re.subn(_WIDE, " ", text)
+    return sum(any(map(str.isalpha, word)) for word in narrow.split()) + wide // 2

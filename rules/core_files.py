@@ -1,0 +1,194 @@
+"""The instruction files that a host puts before the agent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from evolvelint import Budget, Config, FileFate, Finding, Git, Host, Span, Workspace, rule
+from evolvelint.subjects.core.files import (
+    CoreFile,
+    describe_headings,
+    describe_lines,
+    has_another_rule,
+    lost_headings,
+    runs_memory_size,
+)
+
+_IF_MISSING = {
+    "AGENTS.md": "the agent and its sub-agents start without operating instructions",
+    "SOUL.md": "the agent starts without its character and its limits",
+    "MEMORY.md": "the agent starts each conversation without long-term memory",
+}
+_IF_REFUSED = {
+    "symlink": "replace the link with the file itself",
+    "hard-link": "replace it with a copy of itself, which has one link",
+    "too-large": "move most of it to files that it names",
+}
+_SHORTEN = "move detail to a file that the agent reads when it needs it"
+_IF_CUT = {
+    "shared": "shorten the files that are loaded before it; `evolvelint context` shows what each takes",
+    "depth": "import it from a file nearer to CLAUDE.md",
+}
+
+
+@rule("core-file-missing", severity="error", kinds=["openclaw"])
+def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> Iterator[Finding]:
+    """An OpenClaw workspace has its AGENTS.md, SOUL.md and MEMORY.md.
+
+    No missing file stops OpenClaw, so an agent can run for weeks without its instructions. A missing MEMORY.md is
+    a warning, since a new agent has none yet. The fix writes a short template and never overwrites; if git still
+    has the file, bring that back instead.
+
+    A core file in the wrong case, such as `soul.md`, is reported in place of the missing one and left for you to
+    rename.
+    """
+    twins = {name.lower(): name for name in workspace.entries()}
+    fates = [fate for host in hosts if host.name == "openclaw" for fate in host.files()]
+    for name in (fate.path for fate in fates if fate.status == "missing"):
+        if twin := twins.get(name.lower()):
+            yield Finding(
+                twin,
+                f'OpenClaw looks for "{name}" and does not find "{twin}", whose name differs in case',
+                subject=name,
+                hosts=["openclaw"],
+                data={"expected": name},
+                proposal=f"rename it to {name}",
+            )
+        elif name in _IF_MISSING:
+            committed = git.available and git.run("cat-file", "-e", f"HEAD:./{name}") is not None
+            yield Finding(
+                name,
+                f"{name} is missing: {_IF_MISSING[name]}",
+                severity="warning" if name == "MEMORY.md" and not committed else "error",
+                subject=name,
+                hosts=["openclaw"],
+                details=[f"git still has it: git checkout HEAD -- {name}"] if committed else [],
+            )
+
+
+@rule("core-file-unreadable", severity="error")
+def core_file_unreadable(core_file: CoreFile, config: Config) -> Iterator[Finding]:
+    """A host can read each of its instruction files, as UTF-8.
+
+    OpenClaw puts a one-line notice in place of a core file that is a symbolic link, has a second hard link or is
+    over `bootstrap_file_bytes`. Claude Code skips a CLAUDE.md over `instruction_file_bytes`. Every host reads
+    UTF-16 as noise, and bytes that are not UTF-8 as replacement characters.
+
+    These files need no frontmatter. A block that is there and does not parse is a warning. A MEMORY.md
+    that is too large is left to memory-size, which can repair it.
+    """
+    document, readings = core_file.document, core_file.readings
+    refusals = [it for it in readings if it.fate.status == "unreadable"]
+    everyone = [it.host.name for it in readings]
+    if refusals:
+        if document.readable and all(it.is_oversized_memory for it in refusals) and runs_memory_size(config):
+            return
+        fate = refusals[0].fate
+        verb = "reads" if len(refusals) == 1 else "read"
+        is_past_us = fate.cause == "too-large" and not document.readable
+        reason = f"{fate.reason}; nor is it checked, as it {document.problem}" if is_past_us else fate.reason
+        yield Finding(
+            core_file,
+            f"{' and '.join(it.host.title for it in refusals)} {verb} none of this file: {reason}",
+            hosts=[it.host.name for it in refusals],
+            data={"cause": "size" if fate.cause == "too-large" else fate.cause or "unreadable"},
+            proposal=_IF_REFUSED.get(fate.cause or "", "put a regular file that the host may read in its place"),
+        )
+    elif document.encoding.startswith("utf-16"):
+        message = "The agent gets this file as noise: it is UTF-16, and is read as UTF-8"
+        yield Finding(core_file, message, hosts=everyone, data={"cause": "encoding"}, proposal="save it as UTF-8")
+    elif document.problem and document.readable:
+        yield Finding(
+            document.span_at(max(document.text.find("\ufffd"), 0)),
+            "The agent gets part of this file as replacement characters: it is not valid UTF-8",
+            hosts=everyone,
+            data={"cause": "encoding"},
+            proposal="convert it to UTF-8 from the encoding that it was written in",
+        )
+    elif fault := core_file.frontmatter_fault:
+        yield Finding(
+            fault[0],
+            f"The frontmatter {fault[1]}",
+            severity="warning",
+            hosts=everyone,
+            data={"cause": "frontmatter"},
+            proposal="correct the block or remove it; this file needs none",
+        )
+
+
+@rule("core-file-truncated", severity="error")
+def core_file_truncated(workspace: Workspace, hosts: Sequence[Host], *, warn_at: float = 0.85) -> Iterator[Finding]:
+    """Every line of an instruction file reaches the agent.
+
+    OpenClaw cuts the middle out of a core file over `bootstrap_max_chars`, and of a USER.md over `user_max_chars`.
+    The files also share `bootstrap_total_max_chars` in load order, so MEMORY.md, the last, starves first. Codex
+    stops reading at `project_doc_max_bytes`, which each AGENTS.md shares with those in the folders above it.
+    Claude Code cuts no CLAUDE.md, but follows imports only to `import_depth`.
+
+    The finding gives the lines and headings lost, and a warning comes from `warn_at` of a limit. Move detail to
+    files that the agent reads when it needs them, or raise the limit in the host's config; the text is never
+    rewritten for you. A MEMORY.md over its own limit is reported by memory-size.
+    """
+    for host in hosts:
+        # Where a shared budget is overspent, the file that is cut is the one finding about it.
+        overspent = {path for budget in host.budgets() if budget.size > budget.limit for path in budget.paths}
+        told = {}
+        for fate in host.files():
+            is_cut = fate.status in ("truncated", "omitted")
+            is_tight = fate.status == "whole" and fate.size >= warn_at * fate.limit > 0 and fate.path not in overspent
+            if (is_cut or is_tight) and not has_another_rule(host, fate):
+                told[fate.path] = fate.size
+                yield _cut(workspace, host, fate) if is_cut else _nearly_cut(host, fate)
+        for budget in host.budgets():
+            if len(budget.paths) > 1 and warn_at * budget.limit <= budget.size <= budget.limit:
+                largest = max(told.get(path, 0) for path in budget.paths)
+                if budget.paths[-1] not in told and largest < warn_at * budget.limit:
+                    yield _nearly_spent(host, budget)
+
+
+def _cut(workspace: Workspace, host: Host, fate: FileFate) -> Finding:
+    lost, headings = fate.lost_lines, lost_headings(workspace.read(fate.path), fate.lost_lines)
+    if fate.status == "omitted":
+        message = f"{host.title} loads none of this file: {fate.reason or 'there is no room for it'}"
+    else:
+        what = describe_lines(lost) if lost else "Some characters"
+        verb = "reaches" if what.startswith("Line ") else "reach"
+        why = ", all that earlier files leave of a shared budget" if fate.cause == "shared" else ""
+        sizes = f"{fate.size:,} {fate.unit}, and {host.title} loads {fate.limit:,}{why}"
+        message = f"{what} never {verb} the agent: {sizes}"
+    return Finding(
+        Span(fate.path, lost[0][0], 1, lost[-1][1]) if lost else fate.path,
+        message,
+        hosts=[host.name],
+        data={**_sizes(fate), "cause": fate.cause, "lost_lines": lost, "lost_headings": headings},
+        details=[f"lost: {describe_headings(headings)}"] if headings else [],
+        proposal=_IF_CUT.get(fate.cause or "", _SHORTEN),
+    )
+
+
+def _nearly_cut(host: Host, fate: FileFate) -> Finding:
+    return Finding(
+        fate.path,
+        f"{host.title} will soon cut this file: {fate.size:,} {fate.unit}, and there is room for {fate.limit:,}",
+        severity="warning",
+        hosts=[host.name],
+        data=_sizes(fate),
+        proposal=_SHORTEN,
+    )
+
+
+def _nearly_spent(host: Host, budget: Budget) -> Finding:
+    _, size, limit, unit, paths = budget
+    sizes = f"with the files before it, it takes {size:,} of the {limit:,} {unit} that they share"
+    return Finding(
+        paths[-1],
+        f"{host.title} will soon cut this file: {sizes}",
+        severity="warning",
+        hosts=[host.name],
+        data={"size": size, "limit": limit, "unit": unit, "cause": "shared", "paths": paths},
+        proposal=_IF_CUT["shared"],
+    )
+
+
+def _sizes(fate: FileFate) -> dict[str, object]:
+    return {"size": fate.size, "limit": fate.limit, "unit": fate.unit}

@@ -1,0 +1,31 @@
+"""Credentials where the agent reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from evolvelint import Finding, rule
+from evolvelint.subjects.core.credentials import Credential
+
+
+@rule("secret-exposed", severity="error")
+def secret_exposed(credentials: Sequence[Credential]) -> Iterator[Finding]:
+    """No core file, memory or SKILL.md holds a credential.
+
+    What these files hold goes to the model's provider, can be repeated in any reply, and travels with each backup
+    and push. Revoke the credential, keep the new one in the environment or a secret store, and write down only
+    where it is.
+
+    A known shape is an error: a provider's key or token, a JSON Web Token, a private key, a bot token, a webhook,
+    or a password in a URL. A random-looking value after a label such as `password:` is a warning. Placeholders and
+    the examples in vendors' manuals are passed over. The finding gives the place and the kind, never the value.
+    """
+    for credential in credentials:
+        what = f"holds {credential.kind}" if credential.certain else f"seems to hold {credential.kind}"
+        yield Finding(
+            credential.span,
+            f"This line {what}, which goes wherever the file goes",
+            severity="error" if credential.certain else "warning",
+            data={"kind": credential.kind},
+            proposal="revoke it, and note only where the new one is kept",
+        )

@@ -1,0 +1,33 @@
+"""Links from a skill to its own files."""
+
+from collections.abc import Iterator
+
+from evolvelint import Finding, Skill, rule
+from evolvelint.subjects.skills.links import broken_links
+
+
+@rule("skill-link")
+def link(skill: Skill) -> Iterator[Finding]:
+    """A skill links to a file that is not there.
+
+    The agent follows the link when it needs the details, finds nothing, and goes on without them. Only relative
+    Markdown links count: not those in code, not placeholders, and not paths outside the workspace. A missing file is
+    reported once for each skill, and only noted if it belongs to a neighbour, which may just not be installed. Where
+    exactly one file differs by case alone, the link is corrected at L1.
+    """
+    seen = set()
+    for broken in broken_links(skill):
+        if broken.target not in seen:
+            seen.add(broken.target)
+            fault = f'differs by case from "{broken.twin}"' if broken.twin else "does not exist"
+            yield Finding(
+                skill.document.span_at(broken.start),
+                f'The agent cannot follow this link: "{broken.target}" {fault}',
+                severity="warning" if broken.twin or not broken.target.startswith("../") else "info",
+                subject=skill.name,
+                hosts=[host.name for host in skill.hosts],
+                data={"target": broken.target, "twin": broken.twin},
+                proposal="spell the link as the file is spelt"
+                if broken.twin
+                else "restore the file, or remove the link",
+            )
