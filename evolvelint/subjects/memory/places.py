@@ -1,0 +1,93 @@
+"""The names and opening lines of topic files and sub-indexes."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import count
+from urllib.parse import unquote
+
+from evolvelint.formats.dates import find_dates
+from evolvelint.formats.secrets import mask
+from evolvelint.subjects.memory.digest import plain
+from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
+from evolvelint.subjects.memory.rewrite import Rewrite
+
+LIST_TITLE = "Earlier topics"
+LARGEST_FILE = 60_000
+_SLUG_CHARS = 30
+_PROVENANCE = "> Moved from "
+
+
+class Places:
+    """File names. Claude Code keeps topics beside its index, with frontmatter; OpenClaw searches all of `memory/`."""
+
+    def __init__(self, rewrite: Rewrite) -> None:
+        self.rewrite, self.workspace = rewrite, rewrite.memory.workspace
+        self._beside = "openclaw" not in self.workspace.kinds
+        self._folder = rewrite.file.folder if self._beside else rewrite.memory.topics
+        self._prefix = ("index_" if rewrite.file.is_index else "topic_") if self._beside else ""
+        existing = (posixpath.join(self._folder, name) for name in self.workspace.entries(self._folder))
+        self._taken = {path.casefold() for path in (*existing, *rewrite.additions)}
+        self._numbers: dict[str, Iterator[int]] = {}
+        self._continued: set[str] = set()
+
+    def path(self, stem: str, number: int = 1) -> str:
+        return posixpath.join(self._folder, f"{self._prefix}{stem}{f'-{number}' * (number > 1)}.md")
+
+    def new_file(self, title: str) -> str:
+        stem = slug_of(title)
+        paths = (self.path(stem, number) for number in self._numbers.setdefault(stem, count(1)))
+        path = next(path for path in paths if path.casefold() not in self._taken)
+        self._taken.add(path.casefold())
+        return path
+
+    def list_file(self) -> str:
+        paths = (self.path(slug_of(LIST_TITLE), number) for number in count(1))
+        path = next(path for path in paths if path.casefold() not in self._taken or self._is_ours(path))
+        self._taken.add(path.casefold())
+        return path
+
+    def continued(self, home: Part, label: str) -> str | None:
+        """The file that an earlier run began for more of the same section, while it has room."""
+        lead = f"{POINTER_LEAD}{label}]("
+        for part in reversed(home.children):
+            if part.kind == "pointer" and self.rewrite.text.startswith(lead, part.start):
+                target = self.rewrite.text[part.start + len(lead) : part.end].partition(")")[0]
+                path = posixpath.normpath(posixpath.join(self.rewrite.file.folder, unquote(target)))
+                if posixpath.dirname(path) != self._folder or path in self._continued or not self._is_ours(path):
+                    return None
+                self._continued.add(path)
+                return path if len(self.workspace.read(path).text) < LARGEST_FILE else None
+        return None
+
+    def start_file(self, path: str, label: str, trail: str) -> None:
+        rewrite = self.rewrite
+        if self.workspace.exists(path) or path in rewrite.additions:
+            return
+        if self._beside:
+            import frontmatter
+
+            name = posixpath.basename(path).removesuffix(".md")
+            post = frontmatter.Post("", name=name, description=f"{label}, moved from the index", type="reference")
+            rewrite.add(path, frontmatter.dumps(post, sort_keys=False, width=1000))
+        rewrite.add(path, f"{_PROVENANCE}{rewrite.file.name}{f' ({trail})' * bool(trail)} on {rewrite.today}.")
+
+    def _is_ours(self, path: str) -> bool:
+        document = self.workspace.read(path)
+        head = "".join(self.rewrite.additions.get(path, ())[:2]) if document.problem else document.text[:1000]
+        return _PROVENANCE in head
+
+
+def slug_of(title: str) -> str:
+    words = re.findall(r"[^\W_]+", plain(mask(title[:300]), 100).lower())
+    slug = "-".join(words) or f"notes-{date_only(title)}".rstrip("-")
+    if len(slug) > _SLUG_CHARS:
+        slug = slug[: _SLUG_CHARS + 1].rpartition("-")[0] or slug[:_SLUG_CHARS]
+    # These names mean something to a host, on a file system that ignores case.
+    return f"{slug}-notes" if slug in ("memory", "skill", "claude", "agents", "soul", "readme") else slug
+
+
+def date_only(title: str) -> str:
+    return next((str(found.first) for found in find_dates(title)), "")

@@ -1,0 +1,168 @@
+"""Sharing moved text out among files, and the lines that point at them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evolvelint.formats.secrets import mask
+from evolvelint.subjects.memory.digest import plain
+from evolvelint.subjects.memory.entries import heading_date
+from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
+from evolvelint.subjects.memory.places import LARGEST_FILE, LIST_TITLE, Places, date_only, slug_of
+from evolvelint.subjects.memory.references import link_target
+from evolvelint.subjects.memory.rewrite import Range, Rewrite, Splice
+from evolvelint.subjects.memory.size import weight_of
+from evolvelint.subjects.memory.wording import shortened
+
+# Shares of the limit: one run's pointers, and those of earlier runs before they are folded into a list.
+_NEW_POINTERS, _OLD_POINTERS = 0.22, 0.1
+_LINE_CHARS, _LABEL_CHARS = 150, 60
+_SMALLEST_FILE, _SHARED_FILE = 250, 6000
+
+
+class Bundle(NamedTuple):
+    """Parts of `owner` that go to one file. It `is_sections` if it is known by its first section, not by `owner`."""
+
+    owner: Part
+    parts: list[Part]
+    is_sections: bool
+
+    @property
+    def title(self) -> str:
+        return self.parts[0].title if self.is_sections else self.owner.title if self.owner.kind == "section" else ""
+
+
+class Placement:
+    """Where each moving part would go. Nothing changes until `carry_out`."""
+
+    def __init__(self, rewrite: Rewrite, parts: Sequence[Part]) -> None:
+        self.rewrite = rewrite
+        self._places = Places(rewrite)
+        smallest = _SMALLEST_FILE
+        bundles = list(_bundles(parts, smallest))
+        while (crowded := self._is_crowded(bundles)) and smallest < LARGEST_FILE:
+            smallest = smallest * 3 // 2
+            bundles = list(_bundles(parts, smallest))
+        self._list = self._places.list_file() if crowded else None
+        self._files: list[tuple[Bundle, str]] = []
+        self._listed: list[str] = []
+        self.splices = [Splice(part.start, _end(part)) for part in parts]
+        lines: dict[Part, list[str]] = {}
+        for bundle in bundles:
+            home = rewrite.outline.home(bundle.owner)
+            continued = None if bundle.is_sections else self._places.continued(home, self._label(bundle))
+            path = continued or self._places.new_file(bundle.title)
+            self._files.append((bundle, path))
+            if self._list and not continued:
+                self._listed.append(self._pointer(bundle, self._list, path))
+            elif not continued:
+                lines.setdefault(home, []).append(self._pointer(bundle, rewrite.file.path, path) + "\n")
+        for home, pointers in lines.items():
+            at = rewrite.outline.end_of_own_text(home)
+            self.splices.append(Splice(at, at, "".join(pointers)))
+        self.splices += _list_pointer(rewrite, self._list) if self._list else []
+
+    def carry_out(self) -> None:
+        rewrite = self.rewrite
+        for bundle, path in self._files:
+            self._places.start_file(path, self._label(bundle), bundle.owner.trail() if bundle.is_sections else "")
+            rewrite.copy(path, _ranges(bundle))
+            rewrite.counts.update("section" if part.kind == "section" else "entry" for part in bundle.parts)
+        if self._list and self._listed:
+            self._places.start_file(self._list, LIST_TITLE, "")
+            rewrite.add(self._list, "\n".join(self._listed))
+        rewrite.apply(self.splices)
+
+    def _is_crowded(self, bundles: Sequence[Bundle]) -> bool:
+        cost = 0.0
+        for bundle in bundles:
+            line = self._pointer(bundle, self.rewrite.file.path, self._places.path(slug_of(bundle.title)))
+            if (cost := cost + self.rewrite.share(weight_of(line + "\n"))) > _NEW_POINTERS:
+                return len(bundles) > 1
+        return False
+
+    def _label(self, bundle: Bundle) -> str:
+        title = shortened(" ".join(re.sub(r"[\[\]<>`*|\\]", " ", mask(bundle.title[:300])).split()), _LABEL_CHARS)
+        if bundle.is_sections:
+            return title or "Untitled"
+        return f"More of {title}" if title else "More entries"
+
+    def _name(self, part: Part) -> str:
+        """A section's title, or that of the memory which an index line points at."""
+        if part.kind == "section":
+            return plain(part.title) or date_only(part.title)
+        found = re.match(r"\W{0,9}?\[([^\]\n]+)\]\(", self.rewrite.text[part.start : part.end])
+        return plain(found[1]) if found else ""
+
+    def _pointer(self, bundle: Bundle, source: str, path: str) -> str:
+        line = f"{POINTER_LEAD}{self._label(bundle)}]({link_target(source, path)})"
+        joint, named = (", with ", bundle.parts[1:]) if bundle.is_sections else (": ", bundle.parts)
+        named = [part for part in named if part.kind == "section"] or named
+        names, total = [name for name in map(self._name, named[:8]) if name], len(named)
+        for shown in range(len(names), 0, -1):
+            rest = f" and {total - shown} more" if total > shown else ""
+            if len(longer := line + joint + "; ".join(names[:shown]) + rest) <= _LINE_CHARS:
+                return longer
+        return f"{line}, with {total} more" if bundle.is_sections and total else line
+
+
+def fold_pointers(rewrite: Rewrite) -> None:
+    """Once earlier runs' pointers crowd the file, keep them in a list of their own, behind one pointer."""
+    text, places = rewrite.text, Places(rewrite)
+    pointers = [part for part in rewrite.outline.leaves if part.kind == "pointer"]
+    ranges = [(it.start, it.tail) for it in pointers if not text.startswith(POINTER_LEAD + LIST_TITLE, it.start)]
+    if len(ranges) > 1 and rewrite.share(weight_of("".join(text[start:end] for start, end in ranges))) > _OLD_POINTERS:
+        path = places.list_file()
+        places.start_file(path, LIST_TITLE, "")
+        rewrite.copy(path, ranges)
+        rewrite.counts["pointer"] += len(ranges)
+        rewrite.apply([*(Splice(*one) for one in ranges), *_list_pointer(rewrite, path)])
+
+
+def _list_pointer(rewrite: Rewrite, path: str) -> list[Splice]:
+    line = f"{POINTER_LEAD}{LIST_TITLE}]({link_target(rewrite.file.path, path)})"
+    at = rewrite.outline.end_of_own_text(rewrite.outline.top)
+    return [] if line in rewrite.text else [Splice(at, at, line + "\n")]
+
+
+def _owner(part: Part) -> Part:
+    return next(one for one in part.ancestors() if one.kind in ("section", "title", "file"))
+
+
+def _end(part: Part) -> int:
+    """The blank line or divider after a section's last block stays with the section."""
+    is_last = part.kind != "section" and part.parent and part.parent.end == part.end
+    return part.tail if is_last else part.end
+
+
+def _bundles(parts: Sequence[Part], smallest: int) -> Iterator[Bundle]:
+    """A main section of `smallest` characters gets a file to itself. Smaller ones share, as do the parts of one."""
+    groups: dict[tuple[Part, bool], list[Part]] = {}
+    for part in parts:
+        main = next((one for one in reversed(list(part.ancestors())) if one.kind == "section"), None)
+        groups.setdefault((main or _owner(part), not main and part.kind == "section"), []).append(part)
+    for (main, are_main), members in groups.items():
+        filled, first = 0.0, 0
+        for index, part in enumerate(members, 1):
+            is_topic = are_main and not heading_date(part.title)[1]
+            enough = smallest if is_topic else max(smallest, _SHARED_FILE) if part.kind == "section" else LARGEST_FILE
+            filled += (part.end - part.start) / enough
+            if filled >= 1 or index == len(members):
+                together = members[first:index]
+                owners = {_owner(one) for one in together}
+                alone = len(together) == 1 and part.kind == "section"
+                yield Bundle(owners.pop() if len(owners) == 1 else main, together, are_main or alone)
+                filled, first = 0.0, index
+
+
+def _ranges(bundle: Bundle) -> Iterator[Range]:
+    """The parts, each after the heading, table header or parent item that it needs."""
+    introduced: set[Part] = set()
+    for part in bundle.parts:
+        for above in () if bundle.is_sections else reversed(list(part.ancestors())):
+            if above not in introduced and above.kind not in ("file", "title"):
+                introduced.add(above)
+                yield above.start, above.body
+        yield part.start, _end(part)

@@ -1,0 +1,145 @@
+"""Choosing which parts of a MEMORY.md move to topic files."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+
+from evolvelint.subjects.memory.cues import is_about_rules, is_about_tasks, is_standing
+from evolvelint.subjects.memory.outline import Part
+from evolvelint.subjects.memory.pointers import Placement, fold_pointers
+from evolvelint.subjects.memory.rewrite import Rewrite
+from evolvelint.subjects.memory.size import AIM, weight_of, without
+
+# A part whose leaving would take the file below this share of its limit is split instead.
+_FLOOR = 0.6
+# So is a section that takes this much, if some of its subsections should stay longer than others.
+_LARGE = 0.1
+# Orders or tasks for each character, and the share of the limit that sections with fewer may hold on to.
+_SPARSE, _SPARSE_ALLOWANCE = 1 / 300, 0.15
+
+# The order of leaving. Within each, what the host cuts goes first; a passing "must" counts for a little.
+_CUT, _SEEN, _TASKS, _ORDERS, _RULES, _OPENING = 0, 2, 4, 6, 8, 10
+
+Rank = tuple[int, float, float]
+
+
+def move_topics(rewrite: Rewrite) -> None:
+    fold_pointers(rewrite)
+    before = rewrite.fullness()
+    if before <= AIM:
+        return
+    choice = _Choice(rewrite)
+    placement, text = None, rewrite.text
+    while rewrite.fullness(text) > AIM and choice.take_more(text):
+        placement = Placement(rewrite, choice.moving())
+        text = rewrite.spliced(placement.splices)
+    if placement and choice.give_back(text):
+        fewer = Placement(rewrite, choice.moving())
+        placement = fewer if rewrite.fullness(rewrite.spliced(fewer.splices)) <= AIM else placement
+    # If what cannot move is itself too long, emptying the rest would gain the agent nothing.
+    if placement and rewrite.fullness(text) <= 1 and rewrite.fullness(text) < before:
+        placement.carry_out()
+
+
+def _opening_end(rewrite: Rewrite) -> int:
+    """Where the few lines before the first section end; they say how the file is to be used."""
+    top = rewrite.outline.top
+    end = next((child.start for child in top.children if child.kind == "section"), 0)
+    ours = sum(child.end - child.start for child in top.children if child.kind in ("digest", "pointer"))
+    return end if rewrite.share((end - ours, 0, end - ours)) <= _LARGE else 0
+
+
+class _Choice:
+    def __init__(self, rewrite: Rewrite) -> None:
+        self.rewrite, self.outline = rewrite, rewrite.outline
+        self.taken: dict[Part, Rank] = {}
+        self._waiting: list[tuple[Rank, int, Part]] = []
+        self._opening_end = _opening_end(rewrite)
+        self._offer(self.outline.root)
+        self._waiting = sorted(self._within_allowance())
+
+    def take_more(self, text: str) -> bool:
+        """Take the next parts in turn, until `text` without them would meet the aim. False if none is left."""
+        rewrite, count = self.rewrite, len(self.taken)
+        left = list(rewrite.size.weigh(text))
+        while self._waiting and rewrite.share(left) > AIM:
+            rank, _, part = heapq.heappop(self._waiting)
+            rest = without(left, rewrite.text[part.start : part.end])
+            if rewrite.share(rest) < _FLOOR and (children := self.outline.split(part)):
+                for child in children:
+                    self._offer(child)
+            else:
+                self.taken[part] = rank
+                left = rest
+        return len(self.taken) > count
+
+    def give_back(self, text: str) -> bool:
+        """The last part taken may have been large: keep, after all, the dearest parts that now fit."""
+        rewrite, count = self.rewrite, len(self.taken)
+        left = list(rewrite.size.weigh(text))
+        for part, rank in sorted(self.taken.items(), key=lambda taken: taken[1], reverse=True):
+            if (part.kind == "section" and rank[0] >= _SEEN) or rewrite.share(left) < _FLOOR:
+                headings = "".join(rewrite.text[one.start : one.body] for one in part.ancestors() if one.level > 1)
+                weight = weight_of(headings + rewrite.text[part.start : part.end])
+                if rewrite.share(more := [total + own for total, own in zip(left, weight, strict=True)]) <= AIM:
+                    del self.taken[part]
+                    left = more
+        return len(self.taken) < count
+
+    def moving(self) -> list[Part]:
+        """What was taken, in order, with a parent in place of its children where they all go."""
+        return list(self._whole(self.outline.root))
+
+    def _whole(self, part: Part) -> Iterator[Part]:
+        if part in self.taken:
+            yield part
+            return
+        below = [found for child in part.children for found in self._whole(child)]
+        yield from [part] if below and below == part.children and not part.pinned else below
+
+    def _within_allowance(self) -> Iterator[tuple[Rank, int, Part]]:
+        """Long unseen sections with a stray order or task must not push out all that the agent sees today."""
+        spent = 0.0
+        for rank, start, part in sorted(self._waiting, key=lambda waiting: waiting[0][1], reverse=True):
+            if part.kind == "section" and rank[0] in (_TASKS, _ORDERS) and 0 < rank[1] < _SPARSE:
+                spent += self.rewrite.share(weight_of(self.rewrite.text[part.start : part.end]))
+                rank = rank if spent <= _SPARSE_ALLOWANCE else (_CUT + 1, *rank[1:])
+            yield rank, start, part
+
+    def _offer(self, part: Part) -> None:
+        if part.pinned or self._is_mixed(part):
+            for child in part.children:
+                self._offer(child)
+        elif part.kind != "pointer":
+            heapq.heappush(self._waiting, (self._rank(part), part.start, part))
+
+    def _is_mixed(self, part: Part) -> bool:
+        if part.kind != "section" or not (subsections := [it for it in part.children if it.kind == "section"]):
+            return False
+        own, *others = (self._rank(one)[0] for one in (part, *subsections))
+        if max(others) >= _RULES > own:
+            return True
+        is_large = self.rewrite.share(weight_of(self.rewrite.text[part.start : part.end])) > _LARGE
+        return is_large and set(others) != {own}
+
+    def _rank(self, part: Part) -> Rank:
+        cues, (first, last) = self.rewrite.cues, self.rewrite.unseen
+        length = part.end - part.start
+        seen = 2 * (min(part.end, last) - max(part.start, first)) < length
+        # Working outwards from the cut keeps the opening and the latest additions longest.
+        distance = abs(part.start + part.end - first - last)
+        headings = [one.title for one in (part, *part.ancestors()) if one.kind == "section"]
+        if not headings and part.end <= self._opening_end:
+            return _OPENING, 0, distance
+        if any(map(is_about_rules, headings)):
+            return _RULES + seen, 0, distance
+        # A word such as "identity" says much in a main heading, and little in one further down.
+        lasting = bool(headings) and is_standing(headings[-1])
+        orders = lasting + cues.orders(part.start, part.end)
+        for order, count in ((_ORDERS, orders), (_TASKS, cues.open_tasks(part.start, part.end))):
+            if count:
+                return order + seen, count / length if part.kind == "section" else 0, distance
+        if any(map(is_about_tasks, headings)):
+            return _TASKS + seen, 0, distance
+        return (_SEEN if seen else _CUT) + bool(cues.rule_words(part.start, part.end)), 0, distance

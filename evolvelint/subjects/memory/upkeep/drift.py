@@ -1,0 +1,162 @@
+"""What long-term memory says that time has made untrue: paths that are gone, and dates such as "yesterday"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from evolvelint.subjects.memory.files import Memory, MemoryFile
+from evolvelint.subjects.memory.upkeep.index import is_pointer
+from evolvelint.subjects.memory.upkeep.text import line_around, lines_with, may_link
+from evolvelint.subjects.memory.upkeep.typed import field_date, topics_among
+
+if TYPE_CHECKING:
+    from evolvelint.subjects.memory.references import Reference
+
+__all__ = ["RelativeDate", "absolute", "gone_paths", "long_term", "relative_dates"]
+
+_WORKSPACE_FOLDERS = ("memory", "skills", "scripts", "knowledge", "notes", "projects")
+# Said of a file that is known to be gone, is only an example, or is yet to be made.
+_NOT_EXPECTED = (
+    r"(?i)delet|remov|renam|no longer|not exist|n't exist|deprecat|retired|replaced|formerly"
+    r"|(?<![a-z])(if|create|todo|e\.g)\b|\[ \]|删除|刪除|移除|废弃|廢棄|不存在|如果|例如"
+)
+_HINTS = ("esterday", "omorrow", " ago", "ast night", "ast week", "ext week", "ast month", "ext month")
+_DAYS = {
+    "the day before yesterday": -2,
+    "the day after tomorrow": 2,
+    "yesterday": -1,
+    "last night": -1,
+    "tomorrow": 1,
+    "大前天": -3,
+    "前天": -2,
+    "昨天": -1,
+    "昨日": -1,
+    "昨晚": -1,
+    "明天": 1,
+    "后天": 2,
+    "後天": 2,
+}
+_WEEKS = {"last week": -1, "next week": 1, "上周": -1, "上週": -1, "下周": 1, "下週": 1}
+_MONTHS = {"last month": -1, "next month": 1, "上个月": -1, "上個月": -1, "下个月": 1, "下個月": 1}
+_UNITS = {"day": _DAYS, "week": _WEEKS, "month": _MONTHS}
+_NUMBERS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_CHINESE = [word for word in (*_DAYS, *_WEEKS, *_MONTHS) if not word.isascii()]
+_ENGLISH = "|".join(word for word in (*_DAYS, *_WEEKS, *_MONTHS) if word.isascii())
+_RELATIVE = (
+    rf"(?ai)(?<![\w/-])(?<!the )(?:{_ENGLISH}|(\d{{1,3}}|{'|'.join(_NUMBERS)}) (day|week)s? ago)(?![\w/-]|\.\w)"
+    # These characters also end other words, as 前 does 目前; and 上周一 is a day, not a week.
+    rf"|(?:(?<![目当之以提最然说证上下线])|(?=昨))(?:{'|'.join(_CHINESE)})(?!(?<=[周週])[期一二三四五六日末])"
+)
+# A standing rule means whichever day it is read on, and a promoted snippet is dreaming's to manage.
+_ANY_DAY = r"(?i)(?<![a-z])(every|each|always|never|whenever|daily|weekly|today (and|or|\+))(?![a-z])|每|\[score="
+_POSSESSIVE = ("'", "’")
+_PREPOSITION = r"(?i)(?<![a-z])(since|until|till|from|by|of|for|before|after|on|to|than|due|is|was)[ :]+$"
+
+
+class RelativeDate(NamedTuple):
+    """`words` at `text[start:end]` mean `amount` days, weeks or months from the day that they were written."""
+
+    words: str
+    start: int
+    end: int
+    amount: int
+    unit: str
+
+
+def long_term(memory: Memory) -> list[MemoryFile]:
+    """MEMORY.md, typed memories and the topic files that compaction split off."""
+    prose = [file for file in memory.asked_about if file.kind == "main" or file.folder == memory.topics]
+    return [*prose, *topics_among(memory, memory.asked_about)]
+
+
+def gone_paths(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
+    """The first mention of each workspace path that is plainly missing, with that path."""
+    # A Claude Code memory folder speaks of a project that lies elsewhere.
+    kinds = ("link", "definition", "image", *(["path"] if file.memory.folder else []))
+    if not (may_link(file.document) or ("path" in kinds and "`" in file.document.text)):
+        return
+    seen, text = set(), file.document.text
+    for reference in file.references:
+        if reference.kind in kinds and _names_the_workspace(file, reference):
+            resolution = file.resolve(reference)
+            path = resolution.path
+            if resolution.status == "missing" and path and path not in seen:
+                seen.add(path)
+                start, end = line_around(text, reference.start)
+                around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
+                if not is_pointer(file, reference, resolution) and not re.search(_NOT_EXPECTED, " ".join(around)):
+                    yield reference, path
+
+
+def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:
+    text = file.document.text
+    for offset, line in lines_with(text, _HINTS if text.isascii() else (*_HINTS, *_CHINESE)):
+        if re.search(_ANY_DAY, line):
+            continue
+        # Quoted words are someone else's, or an example.
+        unquoted = re.sub(r'"[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|\]\([^)]{0,300}\)', _blank, line)
+        for found in re.finditer(_RELATIVE, unquoted):
+            start, end = offset + found.start(), offset + found.end()
+            explained = re.match(r"[ ,(（]*(19|20)\d\d\D", line[found.end() : found.end() + 10])
+            # Outside a dated entry, "yesterday's log" is how a routine names it.
+            routine = text.startswith(_POSSESSIVE, end) and not any(it.dated for it in file.entries_at(start))
+            if not (explained or routine) and file.markdown.is_prose(start):
+                yield RelativeDate(found[0], start, end, *_distance(found))
+
+
+def absolute(file: MemoryFile, relative: RelativeDate) -> str | None:
+    """The words to put in its place; None where the entry does not say on which one day it was written."""
+    written = _written_on(file, relative.start)
+    if not written:
+        return None
+    words, chinese = relative.words, not relative.words.isascii()
+    if relative.unit == "month":
+        year, month = divmod(written.year * 12 + written.month - 1 + relative.amount, 12)
+        preposition, phrase = "in", f"{year}年{month + 1}月" if chinese else f"{year}-{month + 1:02}"
+    elif relative.unit == "week":
+        monday = written + timedelta(7 * relative.amount - written.weekday())
+        preposition, phrase = "in", f"{monday}那周" if chinese else f"the week of {monday}"
+    else:
+        day = written + timedelta(relative.amount)
+        night = words.lower().endswith(("night", "晚"))
+        preposition, phrase = "on", (f"{day}晚" if chinese else f"the night of {day}") if night else str(day)
+    text = file.document.text
+    governed = re.search(_PREPOSITION, text[max(relative.start - 12, 0) : relative.start])
+    if not (chinese or governed or text.startswith(_POSSESSIVE, relative.end)):
+        phrase = f"{preposition} {phrase}"
+    return phrase[0].upper() + phrase[1:] if words[0].isupper() else phrase
+
+
+def _written_on(file: MemoryFile, offset: int) -> date | None:
+    for entry in file.entries_at(offset):
+        if entry.dated:
+            return entry.dated.first if entry.dated.first == entry.dated.last else None
+    created = field_date(file, "created")
+    return created if {field_date(file, "updated"), field_date(file, "modified")} <= {None, created} else None
+
+
+def _distance(found: re.Match[str]) -> tuple[int, str]:
+    words = found[0].lower()
+    if found[1]:
+        return -(int(found[1]) if found[1].isdigit() else _NUMBERS.index(found[1].lower()) + 1), found[2].lower()
+    return next((table[words], unit) for unit, table in _UNITS.items() if words in table)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
+def _names_the_workspace(file: MemoryFile, reference: Reference) -> bool:
+    """`src/app.ts` and `notes.md` may belong to any repository, unlike `plans/q1.md` or a path in a folder of ours."""
+    target = reference.target.removeprefix("./")
+    if reference.kind != "path":
+        return bool(file.memory.folder and re.search(r"[./]", target)) or target.endswith(".md")
+    top, inside, _ = target.partition("/")
+    if top in ("", "~"):
+        return True
+    is_note = target.endswith(".md") and "." not in top  # a dot there makes it a web address
+    ours = is_note or top in _WORKSPACE_FOLDERS or file.memory.workspace.entries().get(top) == "folder"
+    return bool(inside) and ours and top not in ("tmp", "temp") and not top.startswith(".")

@@ -1,0 +1,102 @@
+"""Feedback and project memories that are about the same thing, going by their tags, names and descriptions."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, pairwise
+from typing import NamedTuple
+
+from evolvelint.subjects.memory.files import Memory, MemoryFile, is_regular
+from evolvelint.subjects.memory.upkeep.typed import topics_among, type_of
+
+__all__ = ["KNOWLEDGE", "Group", "knowledge_draft", "related_groups"]
+
+KNOWLEDGE = "knowledge"
+_LARGEST_GROUP = 12  # a word in more memories than this is the owner's vocabulary, not a subject
+_WORDS_PER_FILE = 12
+_COMMON_WORDS = """
+about after all also always and any are before both but can com does each feedback file first for from has have
+how into its keep last make memories memory more must never new next not note notes now one only other our out over
+para per prefer prefers project projects projeto que rule rules should status than that the their them then there these
+they this two use used user uses using via want wants was were what when where which while who why will with without
+"""
+_COMMON = frozenset(_COMMON_WORDS.split())
+
+
+class Group(NamedTuple):
+    """`topic` is the tag or the words that the members share."""
+
+    topic: str
+    members: Sequence[MemoryFile]
+
+
+def related_groups(memory: Memory, least: int) -> Iterator[Group]:
+    """Each memory joins at most one group: by a tag, else a word of its name, else two words of its description."""
+    files = [it for it in topics_among(memory, memory.files) if type_of(it) in ("feedback", "project")]
+    if len(files) < least:
+        return
+    taken = _distilled(memory)
+    names = [_words(f"{file.name.removesuffix('.md')} {file.field('name') or ''}") for file in files]
+    about = [name | _words(str(file.field("description") or "")) for file, name in zip(files, names, strict=True)]
+    frequency = Counter(chain.from_iterable(about))
+    largest = max(_LARGEST_GROUP, least)
+
+    def telling(words: set[str]) -> list[str]:
+        return sorted(word for word in words if least <= frequency[word] <= largest)[:_WORDS_PER_FILE]
+
+    pairs = [list(map(" ".join, combinations(telling(words), 2))) for words in about]
+    for keys in (list(map(_tags, files)), list(map(telling, names)), pairs):
+        sharing: dict[str, list[MemoryFile]] = {}
+        for file, own in zip(files, keys, strict=True):
+            for key in own:
+                sharing.setdefault(key, []).append(file)
+        for key, members in sorted(sharing.items(), key=lambda item: (-len(item[1]), item[0])):
+            if len(free := [file for file in members if file.name not in taken and file.path not in taken]) >= least:
+                taken.update(file.path for file in free)
+                yield Group(key, free)
+
+
+def knowledge_draft(group: Group, path: str, today: str) -> str:
+    """A page that links the memories, for the agent to fill with what they have in common."""
+    import frontmatter
+
+    from evolvelint.subjects.memory.upkeep.index import entry_line
+
+    page = MemoryFile(group.members[0].memory, path, "note")
+    body = [
+        f"# {group.topic}",
+        "",
+        "These memories share a subject. Write here what they teach together, then remove `status: draft`.",
+        "",
+        *(entry_line(page, member, 300) for member in group.members),
+    ]
+    description = f"What {len(group.members)} related memories say about {group.topic}"
+    post = frontmatter.Post("\n".join(body), name=group.topic, description=description, status="draft", created=today)
+    return str(frontmatter.dumps(post, sort_keys=False)) + "\n"
+
+
+def _distilled(memory: Memory) -> set[str]:
+    """The names of the files that a knowledge page links already."""
+    workspace = memory.workspace
+    paths = {*workspace.walk(KNOWLEDGE), *workspace.walk(memory.path(KNOWLEDGE))}
+    pages = [MemoryFile(memory, path, "note") for path in paths if path.endswith(".md") and is_regular(workspace, path)]
+    names = (reference.target.rpartition("/")[2] for page in pages for reference in page.references)
+    return {name.removesuffix(".md") + ".md" for name in names}
+
+
+def _tags(file: MemoryFile) -> list[str]:
+    tags = file.field("tags") or []
+    listed = map(str, tags) if isinstance(tags, list) else re.split("[,，]", str(tags))
+    return sorted({tag.strip(" #").casefold() for tag in listed} - {"", "feedback", "project"})
+
+
+def _words(text: str) -> set[str]:
+    words: set[str] = set()
+    for word in re.findall(r"[^\W\d_]+", text.casefold()):
+        if max(word) >= "\u2e80":  # no spaces between words here, so pairs of characters stand in
+            words.update(first + second for first, second in pairwise(word) if min(first, second) >= "\u2e80")
+        elif len(word) > 2 and word not in _COMMON:
+            words.add(word)
+    return words

@@ -1,0 +1,46 @@
+"""Long-term memory that time has made untrue."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from evolvelint import Finding, Git, rule
+from evolvelint.subjects.memory.files import Memory
+from evolvelint.subjects.memory.upkeep.drift import gone_paths, long_term, relative_dates
+
+
+@rule("memory-drift", severity="warning")
+def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
+    """Long-term memory names a workspace path that is gone, or a relative date such as "yesterday" or 昨天.
+
+    The agent looks for the file in vain, and takes "yesterday" to mean the day before it reads the line. Only
+    MEMORY.md and topic files are checked, since a daily note has its date. A path is reported when it is
+    Markdown in a folder or lies under one of the workspace's folders, the file has not just moved, git does not ignore
+    it, and its line does not say that it was removed. Dates in code, in quotation marks and in standing rules
+    are left alone.
+
+    Where the entry, a heading above it or the file's `created` gives the day of writing, the fix puts the absolute
+    date in its place.
+    """
+    files = long_term(memory)
+    gone = [(file, reference, path) for file in files for reference, path in gone_paths(file)]
+    # An ignored file is missing from every clone, and may well exist where the agent runs.
+    ignored = git.ignored(path + end for _, _, path in gone for end in ("", "/"))
+    for file, reference, path in gone:
+        if path not in ignored and path + "/" not in ignored:
+            yield Finding(
+                file.document.span_at(reference.start),
+                f'Memory sends the agent to "{path}", which is not in the workspace',
+                subject=path,
+                data={"kind": "path", "target": path},
+                proposal="correct the path, or say that the file is gone",
+            )
+    for file in files:
+        for relative in relative_dates(file):
+            yield Finding(
+                file.document.span_at(relative.start),
+                f'"{relative.words}" means another time whenever the agent reads it',
+                severity="info",
+                data={"kind": "date", "relative": list(relative)},
+                proposal="write the date that was meant",
+            )
