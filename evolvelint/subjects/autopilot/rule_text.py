@@ -1,0 +1,55 @@
+"""What can be told from a learned rule's words alone."""
+
+from __future__ import annotations
+
+import math
+import re
+
+SAFETY_NET = "/rewind"
+ONE_SUGGESTION = "the one-suggestion contract"
+
+_CHARACTERS_IN_A_TOKEN = 4
+_REWIND = r"(?<![a-z0-9_-])rewind(?![a-z0-9_-])"
+_NEGATION = r"\b(?:never|don'?t|do not|not to|no longer|stop|avoid|without|no need to)\b|不要|不再|不用|别|禁止|停止"
+_SUPPRESSION = r"\b(?:skip|suppress|hide|disable|omit|ignore|drop|mute|remove|discourage)\b|跳过|禁用|忽略"
+# "Never skip /rewind" and "don't repair before offering /rewind" stand up for it.
+_TURNED_ROUND = _SUPPRESSION + r"|\b(?:forget|fail|before|until|without)\b|忘"
+_IN_ITS_PLACE = r"(?:instead of|rather than|\bover|\bnot|\bno)\s+(?:\w+ing\s+)?[`/]*$"
+_UNWANTED = r"^\W*(?:\w+\s+){0,2}?(?:unwanted|unnecessary|annoying|useless|disabled|not needed|(?:not|never) be\b)"
+_SEVERAL = r"(?:[2-9]|[1-9]\d+|two|three|four|five|several|multiple|many|all|every|unlimited|more than (?:one|1))"
+_MANY_SUGGESTIONS = (
+    rf"\b{_SEVERAL}\s+(?:\w+\s+){{0,2}}?(?:suggestions|tips|recommendations|surfacings)\b"
+    r"|\bmore than (?:one|1) (?:suggestion|tip|command)\b"
+    rf"|\b(?:suggest|offer|recommend|surface)\s+(?:up to |at least |as )?{_SEVERAL}\s+(?:\w+\s+){{0,2}}?"
+    r"(?:commands?|skills?|tools?|things)\b"
+    r"|\b(?:ignore|override|break|lift|drop|skip)\s+(?:the\s+)?(?:one|single)[- ]suggestion"
+    r"|[多两三几][个条]建议"
+)
+
+
+def estimate_tokens(text: str) -> int:
+    """A token for four ASCII characters and one for each other character, and at least one for each word."""
+    plain = len(text.encode("ascii", "ignore"))
+    return max(math.ceil(plain / _CHARACTERS_IN_A_TOKEN) + len(text) - plain, len(text.split()))
+
+
+def overridden(text: str) -> str | None:
+    """The standing instruction of Autopilot that a rule's wording goes against, if any."""
+    for clause in re.split(r"[;；。\n]|[.!:]\s|\bbut\b", text.lower().replace("’", "'")[:2000]):
+        if (named := re.search(_REWIND, clause)) and _opposes(clause[: named.start()], clause[named.end() :]):
+            return SAFETY_NET
+        # One menu with several choices is one suggestion.
+        many = "menu" not in clause and re.search(_MANY_SUGGESTIONS, clause)
+        if many and not re.search(f"{_NEGATION}|{_SUPPRESSION}|\\bno\\b", clause[: many.start()]):
+            return ONE_SUGGESTION
+    return None
+
+
+def _opposes(before: str, after: str) -> bool:
+    if re.search(_IN_ITS_PLACE, before) or re.search(_UNWANTED, after):
+        return True
+    # In "don't guess, offer /rewind" the negation belongs to another verb.
+    before = re.split(r",\s*(?:and |then )?(?=offer|suggest|use|always)", before)[-1]
+    if negation := re.search(_NEGATION, before):
+        return not re.search(_TURNED_ROUND, before[negation.end() :])
+    return bool(re.search(_SUPPRESSION, before))

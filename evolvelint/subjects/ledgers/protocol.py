@@ -1,0 +1,73 @@
+"""The framework's write protocol, around every change to its ledgers, whichever plugin made the fix.
+
+This module is imported for every run that writes, so the rest is imported only in a tree that has ledgers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from evolvelint.hookspecs import hookimpl
+from evolvelint.model import Skip
+
+if TYPE_CHECKING:
+    from evolvelint import Commit, Fix, Undo
+    from evolvelint.subjects.ledgers.locks import Locks
+    from evolvelint.subjects.ledgers.tree import Ledgers
+
+
+@hookimpl(wrapper=True)
+def evolvelint_commit(commit: Commit) -> Generator[None, None, None]:
+    if not _has_ledgers(commit):
+        return (yield)
+    from evolvelint.subjects.ledgers.bookkeeping import guarded_side_files, places_of, records
+    from evolvelint.subjects.ledgers.locks import Locks
+    from evolvelint.subjects.ledgers.storage import objection
+
+    with Locks() as locks:
+        # Options can point rules at different trees, and each tree keeps its own records.
+        trees: dict[object, tuple[Ledgers, list[Fix]]] = {}
+        for fix in commit.fixes:
+            ledgers = commit.fixture("ledgers", fix)
+            if fix.status != "planned" or not (places := places_of(fix, ledgers)):
+                continue
+            paths = [*(place.path for place in places), *guarded_side_files(ledgers, places)]
+            if reason := objection(ledgers, commit.fixture("environ")) or _lock(commit, locks, paths):
+                commit.veto(fix, reason)
+            else:
+                trees.setdefault((ledgers.locate("world"), ledgers.locate("meta")), (ledgers, []))[1].append(fix)
+        for ledgers, fixes in trees.values():
+            commit.add_shared(fixes, partial(records, ledgers, commit.after))
+        return (yield)
+
+
+@hookimpl(wrapper=True)
+def evolvelint_undo(undo: Undo) -> Generator[None, None, None]:
+    if not _has_ledgers(undo):
+        return (yield)
+    from evolvelint.subjects.ledgers.bookkeeping import place_of
+    from evolvelint.subjects.ledgers.locks import Locks
+
+    with Locks() as locks:
+        for path in undo.paths:
+            if place_of(path, undo.fixture("ledgers")) and (reason := _lock(undo, locks, [path])):
+                undo.veto(path, reason)
+        return (yield)
+
+
+def _has_ledgers(writing: Commit | Undo) -> bool:
+    options = writing.fixture("config").rules.values()
+    return "mind" in writing.before.kinds or any(one.keys() & {"world", "meta", "agent"} for one in options)
+
+
+def _lock(writing: Commit | Undo, locks: Locks, paths: Iterable[str]) -> str | None:
+    """Take the locks that guard these files, or say why not."""
+    try:
+        # Every file first, so that no lock is made for a change that cannot be.
+        for path, place in [(path, writing.writable(path)) for path in paths]:
+            locks.guard(place, path)
+    except Skip as refusal:
+        return str(refusal)
+    return None

@@ -1,0 +1,44 @@
+"""Whether the ledgers can be read, and whether their derived numbers are right."""
+
+from collections.abc import Iterator
+
+from evolvelint import Finding, Skip, rule
+from evolvelint.subjects.ledgers.audit import faults_of
+from evolvelint.subjects.ledgers.derived import drifts
+from evolvelint.subjects.ledgers.goals import Goals
+from evolvelint.subjects.ledgers.tree import Ledgers
+
+
+@rule("ledger-schema", severity="warning")
+def ledger_schema(ledgers: Ledgers, goals: Goals) -> Iterator[Finding]:
+    """Every ledger parses, its records have their fields and ids of their own, and its derived numbers are right.
+
+    A row that is not JSON, a YAML store that does not parse and a repeated id are errors: the record is lost, and one
+    bad line stops the framework's own readers. In a log, whose readers pass over it, a bad row is a warning. Mend the
+    line by hand; the other rules judge the remaining rows meanwhile.
+
+    Readers trust a stored accuracy, progress, quality aggregate or rolling average. L0 recomputes one that disagrees
+    with the values it follows from; progress includes the census of evicted goals.
+
+    A tree with an `agents/` folder never falls back on a `world/` or `meta/` at its root. Files in one that nothing
+    points to are a warning, since neither the agent nor these rules read them.
+
+    The options `world`, `meta`, `agent`, `paths` and `allow_daemon` of this rule hold for every ledger rule.
+    """
+    yield from faults_of(ledgers, goals)
+    for record, field, source, computed in drifts(ledgers, (aspiration for _, aspiration in goals.aspirations())):
+        stored = {key: record.number(field, key) for key in computed}
+        owner = f' of "{record.subject}"' if record.subject else ""
+        yield Finding(
+            record.at(field),
+            f"The stored `{field}`{owner} disagrees with {source}",
+            subject=record.subject or field,
+            data={"problem": "derived", "field": field, "stored": stored, "computed": dict(computed)},
+            details=[f"{key} is {_shown(stored[key])} and should be {value}" for key, value in computed.items()],
+        )
+    if reasons := [reason for base, reason in ledgers.layout.unresolved.items() if base != "agent"]:
+        raise Skip("; ".join(reasons))
+
+
+def _shown(stored: float | None) -> str:
+    return "not a number" if stored is None else str(stored)
