@@ -1,0 +1,1 @@
+"""The answers of `evolvelint hook` to an agent's tool calls."""

@@ -1,0 +1,118 @@
+"""Which files are the agent's own: its core files, its memory and its ledgers."""
+
+from __future__ import annotations
+
+import os
+from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from evolvelint.engine.config import CONFIG_NAME
+
+if TYPE_CHECKING:
+    from evolvelint.engine.workspace import Workspace
+
+Role = Literal["core", "memory", "ledger"]
+
+_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md")
+_CORE = (*_INSTRUCTIONS, "SOUL.md", "IDENTITY.md", "USER.md", "PROJECT.md", "TOOLS.md", "HEARTBEAT.md")
+_DATA = (".jsonl", ".yaml", ".yml", ".json")
+_SCRATCH = frozenset({"temp", "tmp", ".trash", "node_modules", ".venv", ".git", ".evolvelint", "worktrees"})
+_LEDGER_FOLDERS = frozenset({"world", "meta", "agents", ".mind-data"})
+# A mind tree's state may lie outside the tree, where only its name tells.
+_LEDGER_NAMES = (
+    *("aspirations", "pattern-signatures", "guardrails", "reasoning-bank", "forged-skills", "evolution-log"),
+    *("gate-firings", "gate-eval-recommendations", "skill-gaps", "skill-quality", "skill-invocations", "dead-ends"),
+    *("developmental-stage", "curriculum-promotions", "improvement-velocity", "strategy-archive", "meta-log"),
+)
+
+
+def may_be_linted(path: str) -> bool:
+    """A test on the name alone, which spares most writes the engine."""
+    if os.path.basename(path) == CONFIG_NAME:
+        return False
+    return path.lower().endswith((".md", *_DATA)) or "/skills/" in path or "/memory/" in path
+
+
+def is_scratch(relative: str) -> bool:
+    """Whether a path lies where no host looks. A skill or a memory folder may well be called "temp"."""
+    folders = takewhile(lambda name: name not in ("skills", "memory"), relative.split("/")[:-1])
+    return not _SCRATCH.isdisjoint(folders)
+
+
+class Roles:
+    """Says what a path is to the agent. Scratch folders below `project` hold nothing of its own."""
+
+    def __init__(self, project: str) -> None:
+        self._project = f"{project}/"  # no path starts with "//", so /tmp is not the scratch folder of a project at /
+        self._workspaces: dict[str, Workspace] = {}
+
+    def behind(self, path: str) -> Role | None:
+        """For a write, which reaches the file behind a link too."""
+        return self.of(path) or (self.of(os.path.realpath(path)) if os.path.islink(path) else None)
+
+    def of(self, path: str) -> Role | None:
+        folder, name = os.path.split(path)
+        if not _is_candidate(folder, name) or os.path.isdir(path):
+            return None
+        if path.startswith(self._project) and is_scratch(path[len(self._project) :]):
+            return None
+        workspace = self._workspace(folder, path)
+        inside = workspace.relative(path)
+        if is_scratch(inside) or _in_skill(workspace, inside):
+            return None
+        if not name.endswith(".md"):
+            return "ledger" if _is_ledger(workspace.kinds, inside, name) else None
+        if name in _INSTRUCTIONS or (name in _CORE and "openclaw" in workspace.kinds) or name == "SOUL.md":
+            return "core"
+        return "memory" if _is_memory(workspace, inside, path) else None
+
+    def _workspace(self, folder: str, path: str) -> Workspace:
+        from evolvelint.engine.discovery import locate_file
+        from evolvelint.engine.kinds import classify
+
+        if folder not in self._workspaces:
+            self._workspaces[folder] = locate_file(Path(path))
+            classify(self._workspaces[folder], ())
+        return self._workspaces[folder]
+
+
+def _is_candidate(folder: str, name: str) -> bool:
+    """Finding a file's workspace costs a few listings, too many for each file of a large tree."""
+    if name.endswith(_DATA):
+        folders = set(folder.split("/"))
+        return name.startswith((*_LEDGER_NAMES, "learned", "events")) or bool(
+            folders & {*_LEDGER_FOLDERS, "core", "memory"}
+        )
+    if not name.endswith(".md"):
+        return False
+    near_an_index = (os.path.exists(os.path.join(it, "MEMORY.md")) for it in (folder, os.path.dirname(folder)))
+    return name in (*_CORE, "MEMORY.md", "DREAMS.md") or "memory" in folder or any(near_an_index)
+
+
+def _in_skill(workspace: Workspace, path: str) -> bool:
+    """A skill may ship a SOUL.md or a MEMORY.md as a template."""
+    folders = (folder for folder in Path(path).parents[:-1] if folder.name != "memory")
+    return any(workspace.exists(f"{folder}/SKILL.md") for folder in folders)
+
+
+def _is_memory(workspace: Workspace, inside: str, path: str) -> bool:
+    from evolvelint.subjects.memory.files import Memory
+
+    folder = os.path.dirname(path)
+    return (
+        path.endswith("/MEMORY.md")
+        or Memory(workspace).file(inside) is not None
+        or ("openclaw" in workspace.kinds and inside == "DREAMS.md")
+        # Claude Code's folders hold memory from the first topic file on, before any index marks them.
+        or ("/.claude/" in path and (folder.endswith("/memory") or "/agent-memory" in folder))
+    )
+
+
+def _is_ledger(kinds: frozenset[str], inside: str, name: str) -> bool:
+    if "autopilot" in kinds and (name == "learned.json" or name.startswith("events")):
+        return True
+    if "mind" in kinds and (inside.partition("/")[0] in _LEDGER_FOLDERS or inside.startswith("core/config/")):
+        return True
+    in_memory = "openclaw" in kinds and inside.startswith("memory/")
+    return name.startswith(_LEDGER_NAMES) or (in_memory and name.endswith(".jsonl"))

@@ -1,0 +1,119 @@
+"""The findings that one write brings to one file."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from evolvelint.engine.discovery import locate_file
+from evolvelint.engine.lint import Pass
+from evolvelint.engine.registry import Registry
+from evolvelint.engine.session import Request, Session
+from evolvelint.engine.workspace import with_contents
+from evolvelint.formats.document import encode
+from evolvelint.model import Finding
+from evolvelint.write_guard.files import is_scratch
+
+# It compares with git; the guard compares with the disk.
+_NOT_FOR_ONE_WRITE = "memory-loss"
+_CUT_FOR_SIZE = ("memory-size", "core-file-truncated")
+_ABOUT_SIZE = (*_CUT_FOR_SIZE, "memory-capacity", "skill-catalog-budget")
+
+
+class Review:
+    def __init__(self, path: str, request: Request, registry: Registry) -> None:
+        self._workspace = locate_file(Path(path))
+        self._path = self._workspace.relative(path)
+        self._request = request._replace(ignore=[_NOT_FOR_ONE_WRITE] if _NOT_FOR_ONE_WRITE in registry.families else [])
+        self._registry = registry
+
+    def new_errors(self, text: str, keep_encoding: bool) -> list[Finding]:
+        """What writing `text` would break. Size is left out: a fact that does not fit must still be written."""
+        if is_scratch(self._path):
+            return []
+        on_disk = self._workspace.read(self._path)
+        planned = with_contents(self._workspace, {self._path: _bytes(text, on_disk.encoding, keep_encoding)})
+        session = Session(planned, self._request, self._registry)
+        after = session.lint()
+        errors = [it for it in after.findings if it.severity == "error" and not _is_about_size(it)]
+        if not errors or not on_disk.exists:
+            return errors
+        before = session.lint(with_contents(planned, {self._path: on_disk.data}))
+        return _without_uncovered(_added(errors, before, after), before, after)
+
+    def new_findings(self, old_text: str | None) -> list[Finding]:
+        """What the file has now that `old_text` had not; everything, if there is none.
+
+        A file that was over its limit already loses more with each addition, so that error is new each time.
+        """
+        if is_scratch(self._path):
+            return []
+        session = Session(self._workspace, self._request, self._registry)
+        after = session.lint()
+        if not after.findings or old_text is None:
+            return after.findings
+        on_disk = self._workspace.read(self._path)
+        old = _bytes(old_text, on_disk.encoding, keep_encoding=True)
+        added = set(_added(after.findings, session.lint(with_contents(self._workspace, {self._path: old})), after))
+        if len(on_disk.data) > len(old):
+            added.update(it for it in after.findings if it.severity == "error" and it.rule in _CUT_FOR_SIZE)
+        return [finding for finding in after.findings if finding in added]
+
+
+def _bytes(text: str, encoding: str, keep_encoding: bool) -> bytes:
+    # JSON can carry half a surrogate pair, which no file can.
+    whole = text.encode(errors="replace").decode()
+    return encode(whole.removeprefix("\ufeff"), encoding) if keep_encoding and encoding != "utf-8" else whole.encode()
+
+
+def _is_about_size(finding: Finding) -> bool:
+    return finding.rule in _ABOUT_SIZE or finding.data.get("cause") == "size"
+
+
+def _added(findings: Sequence[Finding], before: Pass, after: Pass) -> list[Finding]:
+    """Pair each old finding with a new one, the surest pairs first, as an edit moves lines and changes numbers."""
+    from evolvelint.reports.text import fault_of
+
+    keys: list[Callable[[Finding, Pass], object]] = [
+        lambda it, lint: (fault_of(it), it.message, _line_of(it, lint)),
+        lambda it, lint: (fault_of(it), _line_of(it, lint)),
+        lambda it, lint: fault_of(it),
+    ]
+    old, new = before.findings, list(findings)
+    for key in keys:
+        shared = Counter(key(it, before) for it in old) & Counter(key(it, after) for it in new)
+        old, new = _unpaired(old, before, key, shared), _unpaired(new, after, key, shared)
+    return new
+
+
+def _unpaired(
+    findings: Sequence[Finding], lint: Pass, key: Callable[[Finding, Pass], object], shared: Counter[object]
+) -> list[Finding]:
+    seen: Counter[object] = Counter()
+    left = []
+    for finding in findings:
+        seen[one := key(finding, lint)] += 1
+        if seen[one] > shared[one]:
+            left.append(finding)
+    return left
+
+
+def _without_uncovered(errors: list[Finding], before: Pass, after: Pass) -> list[Finding]:
+    """Mending one fault can bring to light another on a line that was there all along, which is no reason to refuse."""
+    was, now = (Counter(it.rule for it in lint.findings if it.severity == "error") for lint in (before, after))
+    unjudged = {it.rule for it in before.skipped} | {it.rule for it in before.crashes}
+    mended = bool(was - now)
+    kept = []
+    for error in errors:
+        hidden = error.rule in unjudged or mended or now[error.rule] <= was[error.rule]
+        if not hidden or _line_of(error, after) not in map(
+            str.strip, before.workspace.read(error.path).text.split("\n")
+        ):
+            kept.append(error)
+    return kept
+
+
+def _line_of(finding: Finding, lint: Pass) -> str:
+    document = lint.workspace.read(finding.path)
+    return document.text[document.offset_of(finding.line) : document.offset_of(finding.line + 1)].strip()

@@ -1,0 +1,98 @@
+"""What an effect would cost the agent, as a clause for the question that is put to its owner."""
+
+from __future__ import annotations
+
+import os
+
+from evolvelint.engine.config import CONFIG_NAME
+from evolvelint.write_guard.effects import Effect, below, text_of
+from evolvelint.write_guard.files import Roles
+
+_SETTINGS = ("/.claude/settings.json", "/.claude/settings.local.json")
+# Every key of the config that can keep the hook from seeing or asking.
+_GUARDING_KEYS = ("reflection", "select", "ignore", "exclude", "hosts", "rules", "levels", "limits")
+_FILES_SEARCHED = 12
+
+
+def deletion(effect: Effect, roles: Roles) -> str | None:
+    """Moving a note to another place in memory deletes nothing; the host reads MEMORY.md under one name only."""
+    role = roles.of(effect.path)
+    if not role:
+        return None
+    if effect.destination is None:
+        return f"deletes the {role} file"
+    stays = role != "core" and not effect.path.endswith("/MEMORY.md") and roles.of(effect.destination)
+    return None if stays else f"moves away the {role} file"
+
+
+def loss(effect: Effect, roles: Roles) -> str | None:
+    """Judged against the file on disk, so it needs no git."""
+    if not os.path.isfile(effect.path) or not (role := roles.behind(effect.path)):
+        return None
+    old, new = text_of(effect.path), effect.content()
+    if old is not None and not old.strip():
+        return None
+    if old is None or new is None:
+        return f"replaces, with content that cannot be compared beforehand, the {role} file"
+    if not new.strip():
+        return f"empties the {role} file"
+    from evolvelint.subjects.memory.upkeep.loss import text_loss
+
+    lost = text_loss(old, new)
+    for other in _new_homes(effect.path, new, roles) if lost and role != "ledger" else ():
+        lost = lost and lost.without_copies_in(text_of(other) or "")
+    if not lost or not lost.is_serious():
+        return None
+    return f"drops {len(lost.lines):,} of the {lost.total:,} lines in the {role} file"
+
+
+def disarming(effect: Effect) -> str | None:
+    """The agent can write the guard's own settings, so changing them is its owner's call."""
+    path = effect.path
+    if os.path.basename(path) == CONFIG_NAME and _guarding(text_of(path)) != _guarding(_left_by(effect)):
+        return "changes what the guard checks or asks, in"
+    if path.endswith(_SETTINGS):
+        from evolvelint.write_guard.settings import guard_in
+
+        was = guard_in(text_of(path) or "")
+        left = _left_by(effect)
+        now = None if left is None else guard_in(left)
+        # The local file can switch off the hooks of the shared one.
+        if (was.hooks and (now is None or not was.hooks <= now.hooks)) or (now and now.disabled and not was.disabled):
+            return "changes or switches off the guard's hook, in"
+    return None
+
+
+def _left_by(effect: Effect) -> str | None:
+    if effect.kind == "append":
+        added = effect.content()
+        return None if added is None else (text_of(effect.path) or "") + added
+    return "" if effect.kind == "delete" else effect.content()
+
+
+def _guarding(text: str | None) -> object:
+    """The settings that the guard depends on. A config that does not load would silence it altogether."""
+    from evolvelint.engine.config_file import load_config
+    from evolvelint.formats.document import Document
+    from evolvelint.model import UsageError
+
+    try:
+        config = load_config(Document(CONFIG_NAME, (text or "").encode(errors="replace")))
+    except UsageError:
+        return None
+    return [getattr(config, key) for key in _GUARDING_KEYS]
+
+
+def _new_homes(path: str, new: str, roles: Roles) -> list[str]:
+    """Where an agent that is tidying has put the text: a note that `new` points to, or the archive. Newest first."""
+    folder = os.path.dirname(path)
+    notes = os.path.join(folder, "memory")
+    entries = [
+        entry
+        for entry in below(notes if os.path.isdir(notes) else folder)
+        if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False)
+        if entry.name.removesuffix(".md") in new or "/archive/" in entry.path[len(folder) :]
+    ]
+    entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
+    newest = (entry.path for entry in entries[:_FILES_SEARCHED])
+    return [other for other in newest if not os.path.samefile(other, path) and roles.of(other) == "memory"]
