@@ -1,0 +1,104 @@
+"""The commands and code in the manual are run as they are written."""
+
+import os
+import re
+import runpy
+import shutil
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import COMMAND, REPOSITORY, WORKSPACE, run, snapshot, write
+
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    text = (REPOSITORY / page).read_text()
+    return [match[3] for match in re.finditer(r"(?ms)^(`{3,})(\w*)\n(.*?)^\1$", text) if match[2] == language]
+
+
+def shell(script, cwd, programs=Path(COMMAND).parent):
+    environment = {**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"}
+    return subprocess.run(["sh", "-ec", script], cwd=cwd, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture
+def example(tmp_path):
+    return shutil.copytree(REPOSITORY / "examples/workspace", tmp_path / "workspace", copy_function=shutil.copy)
+
+
+def test_the_readme_shows_real_output_and_its_commands_work(example):
+    (session,) = blocks("README.md", "console")
+    command, _, output = session.partition("\n")
+    assert shell(command.removeprefix("$ "), example).stdout == output
+    before = snapshot(example)
+    commands = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    for line in (line for line in commands if line.startswith("evolvelint")):
+        done = shell(line, example)
+        assert (done.returncode in (0, 1), done.stderr, bool(done.stdout)) == (True, "", True), line
+    assert (example / ".evolvelint").exists()
+    assert snapshot(example) == before
+    # CI runs these three itself.
+    others = {line.partition("#")[0].strip() for line in commands if not line.startswith("evolvelint")}
+    assert others == {"pip install .", "make demo", "make test"}
+
+
+def test_the_plugin_page_takes_a_new_user_to_an_installed_plugin(tmp_path):
+    page = "docs/plugins.md"
+    module, hook, one_off = blocks(page, "python")
+    files = {"evolvelint_acme.py": module, "pyproject.toml": blocks(page, "toml")[0]}
+    project = write(tmp_path / "project", files | {"tests/missing-owner.case.md": blocks(page, "markdown")[0]})
+    # An environment of its own, which sees the installed evolvelint and pytest.
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
+    write(packages, {"outer.pth": f"import site; site.addsitedir({site.getsitepackages()[0]!r})\n"})
+    programs = tmp_path / "env/bin"
+    for name in ("pip", "pytest", "evolvelint"):
+        write(programs, {name: f'#!/bin/sh\nexec {programs}/python -P -m {name} "$@"\n'})
+        (programs / name).chmod(0o755)
+    done = shell(blocks(page, "sh")[0], project, programs)
+    assert (done.returncode, "1 passed" in done.stdout, "from evolvelint-acme" in done.stdout) == (0, True, True), done
+
+    write(project, {"one_off.py": one_off, "deploy_lock.py": hook})
+    assert shell("python one_off.py", project, programs).returncode == 0
+    write(
+        tmp_path / "w", WORKSPACE | {"skills/a/SKILL.md": "---\nname: a\ndescription: Demo\n---\n", "deploy.lock": ""}
+    )
+    command = "PYTHONPATH=. evolvelint -p deploy_lock --fix --level 1 ../w"
+    assert "because a deployment is running" in shell(command, project, programs).stdout
+    assert shell(f"rm ../w/deploy.lock; {command}; cat ../w/changes.log", project, programs).stdout.endswith(
+        "acme-owner\n"
+    )
+
+
+def test_the_api_page(example, monkeypatch, capsys):
+    monkeypatch.chdir(example.parent)
+    before = snapshot(example)
+    exec(blocks("docs/api.md", "python")[0], {})
+    assert "SKILL.md" in capsys.readouterr().out
+    assert snapshot(example) == before
+
+
+def test_the_config_and_baseline_examples(example):
+    assert shell(blocks("docs/ci.md", "sh")[1], example).returncode == 0
+    write(example, {".evolvelint.yaml": blocks("docs/configuration.md", "yaml")[0]})
+    assert "(L2)" in run("--select", "memory-size", cwd=example).stdout
+
+
+def test_the_rules_page_is_fresh():
+    generated = "\n".join(runpy.run_path(REPOSITORY / "tools/rules_page.py")["page"]()) + "\n"
+    assert (REPOSITORY / "docs/rules.md").read_text() == generated, "run `make generated`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    prose = re.sub(r"(?ms)^(`{3,}|~{3,}).*?^\1$|`[^`\n]*`", "", page.read_text())
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings]

@@ -1,0 +1,73 @@
+"""The layout that packaging, lazy loading and the public API rely on."""
+
+import ast
+import importlib
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from support import REPOSITORY, WORKSPACE, write
+
+from evolvelint.engine.registry import Registry
+from evolvelint.testing import load_case
+
+BUILT_INS = sorted([*REPOSITORY.glob("rules/*.py"), *REPOSITORY.glob("fixers/*.py")])
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {file.parent.relative_to(REPOSITORY) for file in REPOSITORY.glob("evolvelint/**/*.py")}
+    assert set(listed) == {".".join(folder.parts) for folder in folders} | {"evolvelint.rules", "evolvelint.fixers"}
+
+
+@pytest.mark.parametrize(
+    "file", [*BUILT_INS, REPOSITORY / "examples/plugin/evolvelint_owners.py"], ids=lambda it: it.stem
+)
+def test_plugins_use_only_public_names(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.ImportFrom) and (node.level or node.module.startswith("evolvelint")):
+            assert node.module == "evolvelint" or node.module.startswith("evolvelint.subjects.")
+            assert {alias.name for alias in node.names} <= set(importlib.import_module(node.module).__all__)
+        elif isinstance(node, ast.Attribute) and node.attr.startswith("_"):
+            assert (
+                node.attr in ("_asdict", "_replace", "_fields") or node.attr.endswith("__") or node.value.id == "self"
+            )
+
+
+def test_every_module_is_a_listed_family_that_declares_its_rules():
+    registry = Registry(autoload=False)
+    modules = {family.module for family in registry.families.values()}
+    assert {file.stem for file in BUILT_INS} - {"__init__"} == modules
+    for id in registry.families:
+        registry.options(id)
+        assert registry.rule(id).function.__module__ == f"evolvelint.rules.{registry.families[id].module}"
+    assert set(registry.rule_ids) == set(registry.families)
+
+
+def test_every_rule_has_a_clean_and_a_failing_case():
+    cases = [load_case(path) for path in REPOSITORY.glob("tests/cases/*/*.case.md")]
+    failing = {finding.rule for case in cases for finding in case.findings}
+    clean = {rule for case in cases if not case.findings for rule in case.rules}
+    rules = set(Registry(autoload=False).rule_ids)
+    assert (rules - failing, rules - clean) == (set(), set())
+
+
+def test_checking_one_skill_imports_no_heavy_library(tmp_path):
+    write(tmp_path, WORKSPACE | {"skills/a/SKILL.md": "---\nname: a\ndescription: Grades raw wool\n---\n# A\n"})
+    program = "import sys; from evolvelint.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    arguments = [sys.executable, "-c", program, "skills/a/SKILL.md"]
+    imported = set(subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.split())
+    heavy = {
+        "ruamel",
+        "frontmatter",
+        "rich",
+        "jinja2",
+        "pathspec",
+        "pyromark",
+        "subprocess",
+        "inspect",
+        "importlib.metadata",
+    }
+    assert "evolvelint.rules.skill_frontmatter" in imported
+    assert imported & {*heavy, "evolvelint.rules.gates", "evolvelint.fixing.journal"} == set()
