@@ -102,6 +102,12 @@ def test_openclaw_refuses_a_quote_that_goes_on_at_the_margin_and_codex_does_not(
     assert (read_as("openclaw", text).status, read_as("codex", text).description) == ("dropped", "Plans firings")
 
 
+@pytest.mark.parametrize("later", ['parent: ""', 'version: "2"', "version: 2"])
+def test_openclaw_repairs_an_open_quote_only_in_the_last_line(later):
+    assert read_as("openclaw", skill_text(later, description='"Plans')).status == "dropped"
+    assert read_as("openclaw", f'---\n{later}\ndescription: "Plans\n---\n').description == '"Plans'
+
+
 def test_a_fault_is_an_error_only_for_a_host_that_suffers():
     text = skill_text("author: Team: North")
     (suffering,), (spared,) = findings(text, "openclaw"), findings(text, "codex")

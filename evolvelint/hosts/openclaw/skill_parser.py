@@ -86,10 +86,11 @@ def _parse(block: str) -> tuple[Node | None, str | None, int]:
     """The mapping, or the first problem and a place in the line that OpenClaw blames for it."""
     tree = parse_yaml(block)
     if error := tree.error:
-        # An open quote ends with its line if one follows somewhere; otherwise the fault is where the block ends.
+        # An open quote is cut at its line if another follows, and the line break is blamed, which nothing repairs.
         unclosed = re.search(r"""(?m)^description:[ \t]++(["'])(?:(?!\1).)*+\n(?=\S)""", block)
-        ends_early = unclosed and unclosed[1] in block[unclosed.end() :]
-        return None, error.message, min(error.offset, unclosed.start() if unclosed and ends_early else len(block) - 1)
+        if unclosed and error.offset >= unclosed.end() and unclosed[1] in block[unclosed.end() :]:
+            return None, error.message, len(block)
+        return None, error.message, min(error.offset, len(block) - 1)
     if tree.duplicates:
         return None, "a key is given twice", len(block)
     if tree.root and tree.root.kind != "map":
