@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise, takewhile
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.markdown import Block, Markdown
@@ -19,10 +19,10 @@ __all__ = ["describe", "first_paragraph", "labelled_description", "name_after_fo
 
 # The labels that say "this is what the skill does", the most direct first.
 _LABELS = (
-    "description|skill description|描述|技能描述|功能描述|описание|説明|설명|descripción|descrição|beschreibung",
+    "description|skill description|描述|技能描述|功能描述|一句话描述|описание|説明|설명|descripción|descrição|beschreibung",
     "overview|skill overview|summary|purpose|about|about this skill|what it does|what this skill does|introduction"
     "|概述|技能概述|功能概述|简介|簡介|技能简介|功能简介|介绍|概要|说明|技能说明|功能说明|用途|功能|功能定位|定位"
-    "|обзор|назначение|개요",
+    "|what it is|what this is|一句话介绍|обзор|назначение|개요",
 )
 _ABOUT_THE_SKILL = "metadata|skill metadata|info|skill info|basic info|基本信息|元数据|元信息|技能信息"
 _OFF_TOPIC = (
@@ -38,6 +38,7 @@ _WIDE = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _SENTENCE_END = r"[。！？]+[”」）)]?|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]+[\"”)]?(?=\s|$)"
 _LONGEST = 1024  # the lowest cap of any host
 _COMFORTABLE = 300  # every skill's description spends the catalogue's budget
+_LEAD_IN = 4  # fewer words before a list, as in "Features:", only label it
 _SEARCHED = 5000
 _TOPICS_SEARCHED = 3  # further down, a paragraph is about some detail
 
@@ -56,14 +57,14 @@ def first_paragraph(skill: Skill) -> str | None:
     """The start of the first paragraph that is prose about the skill."""
     text, blocks = _body(skill.document)
     heading, topics = None, 0
-    for block in blocks:
+    for index, block in enumerate(blocks):
         if block.kind == "heading":
             heading, topics = block, topics + (block.level > 1)
             if topics > _TOPICS_SEARCHED:
                 break
         elif block.kind in ("paragraph", "quote"):
             aside = heading and heading.level > 1 and re.search(_OFF_TOPIC, heading.title.lower())
-            if not aside and (found := _finished(_prose(text, block), _COMFORTABLE, least=3)):
+            if not aside and (found := _finished(_opening(text, blocks, index), _COMFORTABLE, least=3)):
                 return found
     return None
 
@@ -115,21 +116,19 @@ def _label_lines(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tu
             continue
         lines = _lines(text, block)
         for number, line in enumerate(lines):
-            if (match := re.match(_LABEL_LINE, line)) and _is(match[1], labels):
-                rest = lines[number + 1 :]
-                wrapped = next(
-                    (at for at, it in enumerate(rest) if _is_field(it) or re.match(r"[-*=]+(\s|$)", it)), None
-                )
-                value = " ".join([match[2], *rest[:wrapped]]).strip()
+            is_bare = block.kind == "paragraph" and len(lines) == 1 and _is(line, labels)
+            if (match := re.match(_LABEL_LINE, f"{line}:" if is_bare else line)) and _is(match[1], labels):
+                rest = takewhile(lambda it: not (_is_field(it) or re.match(r"[-*=]+(\s|$)", it)), lines[number + 1 :])
+                value = " ".join([match[2], *rest]).strip()
                 if not value and (following := blocks[index + 1 : index + 2]) and following[0].kind == "paragraph":
-                    value = _prose(text, following[0])
-                yield re.sub(r"""^(["'])(.*)\1$""", r"\2", value), _LONGEST
+                    value = _opening(text, blocks, index + 1)
+                yield re.sub(r"""^(["'])(.*)\1$""", r"\2", value), _COMFORTABLE if is_bare else _LONGEST
 
 
 def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple[str, int]]:
     """A label under another topic, such as one command's own Description, says nothing of the skill."""
     topic = None
-    for block, following in pairwise(blocks):
+    for index, (block, following) in enumerate(pairwise(blocks), 1):
         if block.kind != "heading":
             continue
         if block.level <= 2:
@@ -138,7 +137,7 @@ def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple
         if in_place and _is(block.title, labels) and following.kind in ("paragraph", "quote"):
             # Under such a label, a short sentence with a colon is no datum.
             sentence = next((line for line in _lines(text, following)[:1] if re.fullmatch(r"\w.*[.。]", line)), "")
-            yield _prose(text, following) or sentence, _COMFORTABLE
+            yield _opening(text, blocks, index) or sentence, _COMFORTABLE
 
 
 def _is(title: str, labels: str) -> bool:
@@ -158,6 +157,18 @@ def _is_field(line: str) -> bool:
     if not match or not match[2] or match[2].startswith("//") or re.match(_WHEN, label):
         return False
     return _words(label) <= 3 and not re.search(r"[.。,，—]", label) and (_words(match[2]) < 6 or "*" in line[:2])
+
+
+def _opening(text: str, blocks: Sequence[Block], index: int) -> str:
+    """A block's prose. Half a sentence that leads into a list is completed with the list's first items."""
+    prose = _prose(text, blocks[index])
+    if not prose.rstrip("*").endswith((":", "：")) or re.search(_SENTENCE_END, prose) or _words(prose) < _LEAD_IN:
+        return prose
+    listed = takewhile(lambda block: block.kind == "item", blocks[index + 1 :])
+    items = [re.sub(r"^\S+\s+(\[.\] )?", "", _lines(text, item)[0]).rstrip(".:;,。：；，") for item in listed]
+    fitting = sum(len(prose) + size <= _COMFORTABLE for size in accumulate(len(item) + 2 for item in items))
+    space, separator = ("", "；") if "：" in prose else (" ", "; ")
+    return f"{prose}{space}{separator.join(items[: fitting or 1])}".strip()
 
 
 def _prose(text: str, block: Block) -> str:
@@ -181,18 +192,12 @@ def _finished(text: str, length: int, least: int) -> str | None:
         return None
     ends = [match.end() for match in re.finditer(_SENTENCE_END, text)]
     if text.endswith((":", "：")):
-        # It leads into a list that stays behind, so its last clause goes too.
-        text = text[: ends[-1]] if ends else text[: max(text.rfind("，"), text.rfind(", "), 0)] or _lead_in(text, least)
+        text = text[: ends[-1]] if ends else ""  # the rest of the last sentence stays behind
     if len(text) > length:
         fitting = [end for end in ends if end <= length] or [end for end in ends[:1] if end <= _LONGEST]
         text = text[: fitting[-1]] if fitting else text if len(text) <= _LONGEST else ""
     is_safe = not re.search(CONTROL_CHARACTER, text) and mask(text) == text
     return text if is_safe and _words(text) >= least else None
-
-
-def _lead_in(text: str, least: int) -> str:
-    """A lone sentence before a list serves under a label, if it says enough by itself."""
-    return text[:-1] if least == 1 and _words(text) >= 6 and not re.search(r"(?i)following|以下|如下", text) else ""
 
 
 def _words(text: str) -> int:
