@@ -98,11 +98,19 @@ def test_ordinary_text_is_left_alone(text):
         "postgres://app:" + noise(12) + "@localhost:5432/app",
         "folder_token: " + noise(27),
         "password: SecurePassword1!",
+        "https://bot:GH_TOKEN@git.wool.invalid/team",
+        "Authorization: Bearer " + noise(36) + "...",
+        "api_key: sb_publishable_" + noise(30),
     ],
 )
 def test_examples_are_masked_but_not_reported(text):
     assert "[masked]" in mask(text)
     assert reported(text) == ()
+
+
+@pytest.mark.parametrize(("path", "count"), [("skills/mail/SKILL.md", 0), ("MEMORY.md", 1)])
+def test_a_weak_password_is_a_sample_only_in_a_skill(path, count):
+    assert len(credentials_in(Document(path, b'"password": "S3cure!Pass9"'))) == count
 
 
 def test_a_private_key_header_alone_is_no_key():

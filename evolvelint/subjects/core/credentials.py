@@ -19,12 +19,15 @@ from evolvelint.subjects.memory.files import Memory
 __all__ = ["Credential"]
 
 _LEAD_BYTES = 64
+_ELLIPSES = (b"...", "…".encode())
 _SMALL_LETTERS = b"abcdefghijklmnopqrstuvwxyz-_"
 _STAND_INS = (
     *("example", "your", "xxxx", "placeholder", "redacted", "dummy", "sample", "changeme", "replace", "insert"),
     *("_here", "-here", "password", "passwd", "mysecret", "secret123", "token123", "test123", "abc123"),
-    *("fake_", "fake-", "****", "...", "…", "$", "{", "[", "%s", "sk_test_"),
+    *("fake_", "fake-", "****", "...", "…", "$", "{", "[", "%s", "sk_test_", "publishable"),
 )
+# In a skill, which documents commands for others, a password that calls itself one is a sample.
+_SAMPLE_PASSWORD = r"(?i)p[a@]ss|s[e3]cure|secret|test|demo"
 _PUBLIC_TOKENS = ("eyJzdWIiOiIxMjM0NTY3ODkw", "eyJpc3MiOiJzdXBhYmFzZS1kZW1v")  # jwt.io's and Supabase's demo payloads
 _EXAMPLE_HOSTS = r"(?:localhost|127\.0\.0\.1|[\w.-]*example\b|[\w-]+(?![\w.-]))"
 # Many services call a document's public id a token, as in doc_token.
@@ -54,6 +57,8 @@ def credentials_in(document: Document) -> Sequence[Credential]:
     found = {text[it.start : it.end]: it for it in find_secrets(text) if not _is_example(text, it)}
     places: dict[int, Secret] = {}
     for value, secret in found.items():
+        if secret.label and document.path.endswith("SKILL.md") and re.search(_SAMPLE_PASSWORD, value[:20]):
+            continue
         places.setdefault(max(document.text.find(value.strip().partition("\n")[0]), 0), secret)
     return tuple(Credential(document.span_at(offset), it.kind, not it.label) for offset, it in places.items())
 
@@ -68,7 +73,7 @@ def _excerpts(data: bytes) -> Iterator[bytes]:
         # Some tokens go on after a dot or a slash.
         while data[end : end + 1] in (b".", b"/", b"+", b":") and classes[end + 1 : end + 2] == b"a":
             end = classes.find(b" ", end + 1)
-        yield data[_lead(classes, start) : end]
+        yield data[_lead(classes, start) : end + 3 * data.startswith(_ELLIPSES, end)]
     for label in (b"assword", "密码".encode()):  # a password can be short
         for start in offsets_of(data, label):
             if data[start + len(label) : start + 16].lstrip(b"*`\"' ").startswith((b":", b"=", "：".encode())):
@@ -99,12 +104,12 @@ def _is_example(text: str, secret: Secret) -> bool:
         return True
     if secret.kind in ("a private key", "a JSON Web Token"):
         return False  # long enough to spell a word by chance
-    if any(word in value.lower() for word in _STAND_INS) or _counts_up(value):
+    is_cut_short = secret.label and text.startswith(("...", "…"), secret.end)
+    if is_cut_short or any(word in value.lower() for word in _STAND_INS) or _counts_up(value):
         return True
     if secret.kind == "a password in a URL":
-        return (value.isalpha() and (value.islower() or value.isupper())) or bool(
-            re.match(_EXAMPLE_HOSTS, text[secret.end + 1 : secret.end + 80])
-        )
+        is_name = re.fullmatch(r"[a-z_]+|[A-Z_]+", value)
+        return bool(is_name or re.match(_EXAMPLE_HOSTS, text[secret.end + 1 : secret.end + 80]))
     return secret.label == "token" and not re.search(_SECRET_TOKEN, text[max(secret.start - 40, 0) : secret.start])
 
 
