@@ -60,6 +60,14 @@ def test_links_are_reported_and_never_replaced(tmp_path, kind, expected):
         assert not evolvelint.fix(root, level=1, select=RULES).fixes
 
 
+@pytest.mark.parametrize(("store", "reported"), [(".agents/skills", False), ("store", True)])
+def test_a_refused_link_loses_nothing_if_its_target_is_in_another_root(tmp_path, store, reported):
+    root = write(tmp_path, {**WORKSPACE, f"{store}/kiln/SKILL.md": GOOD, **many(1)})
+    (root / "skills/kiln").symlink_to(f"../{store}/kiln")
+    assert fates_in(root, "openclaw")["skills/kiln/SKILL.md"] == "link"
+    assert check(root) == [("skills/kiln/SKILL.md", "skill-undiscovered", "error")] * reported
+
+
 def test_openclaw_json_allows_targets_adds_roots_and_disables_skills(tmp_path):
     store = write(tmp_path / "store", {"kiln/SKILL.md": GOOD})
     load = f'{{allowSymlinkTargets: ["{store}"], extraDirs: ["more"]}}'

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
-from evolvelint.hosts.skill_files import collected_files, covers, misnamed
+from evolvelint.hosts.skill_files import Places, collected_files, covers, misnamed, real_path
 from evolvelint.hosts.skill_models import is_built_in, places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE
 from evolvelint.subjects.skills.skill import Skill
@@ -37,10 +37,18 @@ def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple
         if is_built_in(host) and host.name != "agentskills":
             found += [fate for fate in wrong_case if fate.path not in placed]
         for fate in found:
+            if fate.cause == "link" and _is_reached_directly(workspace, placed, fate.path):
+                continue
             if fate.cause in causes or not (is_built_in(host) or is_collection):
                 missing = missed.setdefault((fate.path, fate.cause), (fate, []))[1]
                 missing += [] if host in missing else [host]
     return iter(missed.values())
+
+
+def _is_reached_directly(workspace: Workspace, placed: Places, path: str) -> bool:
+    """Installers keep a skill in one of the host's roots and link to it from another, which loses nothing."""
+    target = real_path(workspace, path)
+    return target in placed and placed[target] is None
 
 
 def is_spare(workspace: Workspace, fate: SkillFate) -> bool:
