@@ -19,7 +19,8 @@ __all__ = ["describe", "first_paragraph", "labelled_description", "name_after_fo
 
 # The labels that say "this is what the skill does", the most direct first.
 _LABELS = (
-    "description|skill description|描述|技能描述|功能描述|一句话描述|описание|説明|설명|descripción|descrição|beschreibung",
+    "description|skill description|描述|技能描述|功能描述|一句话描述"
+    "|описание|説明|설명|descripción|descrição|beschreibung",
     "overview|skill overview|summary|purpose|about|about this skill|what it does|what this skill does|introduction"
     "|概述|技能概述|功能概述|简介|簡介|技能简介|功能简介|介绍|概要|说明|技能说明|功能说明|用途|功能|功能定位|定位"
     "|what it is|what this is|一句话介绍|обзор|назначение|개요",
