@@ -39,14 +39,19 @@ def evolvelint_formats() -> Mapping[str, Callable[[Result], str]] | None:
 
 
 @hookspec
-def evolvelint_commit(commit: Commit) -> None:
+def evolvelint_commit(commit: Commit, dry_run: bool) -> None:
     """Wrap the writing of a run's fixes, with `@hookimpl(wrapper=True)`.
 
     Before the `yield`, take another program's locks, `commit.veto` a fix or `commit.add` operations to one.
     After it, each fix has its final status.
+
+    `--diff` calls only the hooks that take `dry_run`. They may then veto and add, but must write nothing.
     """
 
 
 @hookspec
 def evolvelint_undo(undo: Undo) -> None:
-    """Wrap an undo in the same way: take the locks that guard `undo.paths`, or `undo.veto` one of them."""
+    """Wrap an undo in the same way: take the locks that guard `undo.paths`, or `undo.veto` one of them.
+
+    The rollback of a crashed run is wrapped too, but passes over a veto: the lock in its way may be that run's own.
+    """

@@ -39,12 +39,17 @@ def preview_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     """Plan, and write nothing at all."""
     from evolvelint.fixing.diff import diff_of
     from evolvelint.fixing.draft import Draft
+    from evolvelint.fixing.hooks import Commit
     from evolvelint.fixing.planner import Planner, replay
 
     plan = Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
+    if plan.fixes:
+        commit = Commit(session, guard, plan.fixes, plan.last.lint.workspace)
+        commit._wrapped(lambda: commit._completed(policy.refuse), dry_run=True)
+    standing = [fix._settle("skipped", DRY_RUN) for fix in plan.fixes if fix.status == "planned"]
     result = _with_offers(plan.first, plan.crashes)
-    result.diff = diff_of(replay(Draft(session.workspace), plan.fixes), private=True)
-    result.fixes = [fix._settle("skipped", DRY_RUN) for fix in plan.fixes] + plan.left_out
+    result.diff = diff_of(replay(Draft(session.workspace), standing), private=True)
+    result.fixes = plan.fixes + plan.left_out
     result.notices += _unfinished_runs(session)
     return result
 
@@ -56,7 +61,7 @@ def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     from evolvelint.fixing.undo import recover
 
     with workspace_lock(guard.root):
-        _, notices = recover(guard)
+        _, notices = recover(guard, session)
         # Another run may have changed the files while we waited for the lock.
         session.refresh()
         plan = Planner(session, policy, guard).plan()
@@ -107,7 +112,7 @@ def write_files(session: Session, name: str, summary: str, operations: Sequence[
         Finding(operations[0].path, summary, rule=name, workspace=session.label), 1, summary, operations, workspace
     )
     with workspace_lock(guard.root):
-        _, notices = recover(guard)
+        _, notices = recover(guard, session)
         committer = Committer(session, guard, Policy())
         committer.commit([fix], workspace)
         session.refresh()

@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.draft import Draft, Refused
-from evolvelint.fixing.fix import Fix, Status, merged, paths_of
+from evolvelint.fixing.fix import Fix, Status, merged
 from evolvelint.fixing.guard import Guard
-from evolvelint.fixing.hooks import Commit, call_wrapped
+from evolvelint.fixing.hooks import Commit
 from evolvelint.fixing.journal import Digest, Group, Journal, JournalError, Step
 from evolvelint.fixing.planner import Policy, replay
-from evolvelint.fixing.privacy import keep_private
 from evolvelint.fixing.undo import finish, has_spares, prune, revert, roll_back
 from evolvelint.fixing.writer import Changed, Writer, digest_of_file
 
@@ -31,10 +30,7 @@ class Committer:
     def commit(self, fixes: Sequence[Fix], after: Workspace) -> None:
         """Give every fix its final status. `journal` is then set if anything was changed."""
         commit = Commit(self.session, self.guard, fixes, after)
-        if crash := call_wrapped(self.session, "evolvelint_commit", lambda: self._write_safely(commit), commit=commit):
-            self.session.registry.plugins.crashes.append(crash)
-            # Without the plugin's protocol, nothing may be written.
-            _settle([fix for fix in fixes if fix.status == "planned"], "failed", f"plugin {crash.plugin} crashed")
+        commit._wrapped(lambda: self._write_safely(commit), dry_run=False)
 
     def _write_safely(self, commit: Commit) -> None:
         fixes = commit.fixes
@@ -64,7 +60,7 @@ class Committer:
     def _write(self, commit: Commit) -> None:
         writer = None
         # A group that fails loses the fixes at fault, and the others are tried again without them.
-        while groups := list(self._groups(self._completed(commit))):
+        while groups := list(self._groups(commit._completed(self.policy.refuse))):
             if writer is None:
                 self.journal = Journal.start(self.guard.root, self.session.now)
                 writer = Writer(self.journal, self.guard)
@@ -81,19 +77,6 @@ class Committer:
                 writer.journal.discard()
                 self.journal = None
             prune(self.guard.root, self.session.config.keep_runs)
-
-    def _completed(self, commit: Commit) -> list[Fix]:
-        """The fixes still to be written, each with what hooks and git-ignoring add to it."""
-        while True:
-            fixes = _still_standing(commit.fixes)
-            commit._attach_added()
-            refused = keep_private(fixes, self.session)
-            refuse = self.policy.refuse
-            refused += [(fix, reason) for fix in fixes if refuse and fix._added and (reason := refuse(fix))]
-            if not refused:
-                return fixes
-            for fix, reason in refused:
-                commit.veto(fix, reason)
 
     def _write_group(self, writer: Writer, number: int, members: list[Fix]) -> None:
         for index, step in enumerate(writer.journal.groups[number].steps):
@@ -159,20 +142,6 @@ def _contents(draft: Draft) -> Iterator[tuple[str, bytes]]:
         yield path, new.data
         if old := draft.before(path):
             yield path, old.data
-
-
-def _still_standing(fixes: Sequence[Fix]) -> list[Fix]:
-    """The fixes yet to be written, after skipping each that was planned on top of one that dropped out."""
-    dropped: dict[str, Fix] = {}
-    for fix in sorted(fixes, key=lambda fix: fix._batch):
-        if fix.status == "planned":
-            below = [dropped[path] for path in fix.paths if path in dropped]
-            if base := next((other for other in below if other._batch < fix._batch), None):
-                fix._settle("skipped", base.reason)
-        if fix.status in ("skipped", "failed"):
-            for path in paths_of(fix.operations):
-                dropped.setdefault(path, fix)
-    return [fix for fix in fixes if fix.status == "planned"]
 
 
 def _sharing_files(fixes: list[Fix]) -> list[list[Fix]]:

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
+import pluggy
+
 from evolvelint.engine.fixtures import Fixtures
 from evolvelint.engine.plugins import crash_of, plugin_of
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.draft import Refused
-from evolvelint.fixing.fix import Fix
+from evolvelint.fixing.fix import Fix, paths_of
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.offers import normalised
+from evolvelint.fixing.privacy import keep_private
 from evolvelint.hookspecs import hookimpl
 from evolvelint.model import Crash, FileOperation, Skip
 
@@ -67,6 +70,26 @@ class Commit(_Writing):
         """Add what `make(fixes)` gives to each of them. It is asked again if some drop out, so a log row stays true."""
         self._makers.append((tuple(fixes), make))
 
+    def _wrapped(self, innermost: Callable[[], object], *, dry_run: bool) -> None:
+        if crash := call_wrapped(self._session, "evolvelint_commit", innermost, commit=self, dry_run=dry_run):
+            self._session.registry.plugins.crashes.append(crash)
+            # Without the plugin's protocol, nothing may be written.
+            for fix in self.fixes:
+                if fix.status == "planned":
+                    fix._settle("failed", f"plugin {crash.plugin} crashed")
+
+    def _completed(self, refuse: Callable[[Fix], str | None] | None) -> list[Fix]:
+        """The fixes still to be written, each with what hooks and git-ignoring add to it."""
+        while True:
+            fixes = _still_standing(self.fixes)
+            self._attach_added()
+            refused = keep_private(fixes, self._session)
+            refused += [(fix, reason) for fix in fixes if refuse and fix._added and (reason := refuse(fix))]
+            if not refused:
+                return fixes
+            for fix, reason in refused:
+                self.veto(fix, reason)
+
     def _attach_added(self) -> None:
         for fix in self.fixes:
             if fix.status == "planned":
@@ -76,6 +99,20 @@ class Commit(_Writing):
                 operations = normalised(make(standing), self.after)
                 for fix in standing:
                     fix._added += operations
+
+
+def _still_standing(fixes: Sequence[Fix]) -> list[Fix]:
+    """The fixes yet to be written, after skipping each that was planned on top of one that dropped out."""
+    dropped: dict[str, Fix] = {}
+    for fix in sorted(fixes, key=lambda fix: fix._batch):
+        if fix.status == "planned":
+            below = [dropped[path] for path in fix.paths if path in dropped]
+            if base := next((other for other in below if other._batch < fix._batch), None):
+                fix._settle("skipped", base.reason)
+        if fix.status in ("skipped", "failed"):
+            for path in paths_of(fix.operations):
+                dropped.setdefault(path, fix)
+    return [fix for fix in fixes if fix.status == "planned"]
 
 
 class Undo(_Writing):
@@ -91,21 +128,22 @@ class Undo(_Writing):
         self._vetoes[path] = reason
 
 
-def call_wrapped(session: Session, hook: str, innermost: Callable[[], None], **arguments: Any) -> Crash | None:
+def call_wrapped(session: Session, hook: str, innermost: Callable[[], object], **arguments: Any) -> Crash | None:
     """Call `innermost` inside every plugin's wrapper. Returns the crash, if one of them raised."""
     session.registry.load_commit_hooks()
-    plugins = session.registry.plugins
-    ours = SimpleNamespace(**{hook: hookimpl(trylast=True)(lambda: innermost())})
-    plugins.manager.register(ours, "evolvelint#journal")
+    # A hook that does not ask whether this is a dry run might write, as taking a lock does.
+    hooks = session.registry.plugins.implementations(hook)
+    hooks = [it for it in hooks if "dry_run" in it.argnames or not arguments.get("dry_run")]
+    manager = pluggy.PluginManager("evolvelint")
+    for function in (*(it.function for it in reversed(hooks)), hookimpl(trylast=True)(lambda: innermost())):
+        manager.register(SimpleNamespace(**{hook: function}))
     try:
-        getattr(plugins.manager.hook, hook)(**arguments)
+        getattr(manager.hook, hook)(**arguments)
     except (Exception, SystemExit) as error:
         # By module, since a plugin's code also runs in the callbacks that it hands us.
-        names = {it.function.__module__: plugin_of(it) for it in plugins.implementations(hook) if it.plugin is not ours}
+        names = {it.function.__module__: plugin_of(it) for it in hooks}
         blamed, trace = "evolvelint", error.__traceback__
         while trace:
             blamed, trace = names.get(trace.tb_frame.f_globals.get("__name__", ""), blamed), trace.tb_next
         return crash_of(error, "", blamed, "")
-    finally:
-        plugins.manager.unregister(name="evolvelint#journal")
     return None

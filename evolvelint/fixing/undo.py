@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from evolvelint.fixing import system
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import JOURNAL_FOLDER, Guard
 from evolvelint.fixing.hooks import Undo, call_wrapped
-from evolvelint.fixing.journal import Journal, JournalError, Step, run_ids
+from evolvelint.fixing.journal import Group, Journal, JournalError, Step, run_ids
 from evolvelint.fixing.writer import Writer, digest_of_file
 
 
@@ -39,7 +39,7 @@ def undo_run(guard: Guard, run_id: str | None = None, session: Session | None = 
         ids = run_ids(guard.root)
         if run_id is not None and run_id not in ids:
             raise unknown("run", run_id, ids)
-        recovered, notices = recover(guard)
+        recovered, notices = recover(guard, session)
         if recovered and (recovered.undone or recovered.kept) and run_id in (None, recovered.run_id):
             return recovered._replace(notices=notices)
         refused = None
@@ -63,8 +63,7 @@ def _undo_with_plugins(writer: Writer, session: Session | None, notices: list[st
     if session is None:
         return _take_back(writer, "undoing", notices)
     groups = [group for group in writer.journal.groups if group.applied]
-    paths = [path for group in groups for step in group.steps for path in (step.path, step.source) if path]
-    undo, results = Undo(session, writer.guard, list(dict.fromkeys(paths))), []
+    undo, results = Undo(session, writer.guard, _paths_in(groups)), []
 
     def take_back() -> None:
         results.append(_take_back(writer, "undoing", notices, undo._vetoes))
@@ -77,14 +76,14 @@ def _undo_with_plugins(writer: Writer, session: Session | None, notices: list[st
     return results[0]
 
 
-def recover(guard: Guard) -> tuple[UndoResult | None, list[str]]:
+def recover(guard: Guard, session: Session | None) -> tuple[UndoResult | None, list[str]]:
     """Roll back what is unfinished, and look again at files that earlier runs displaced. Hold the lock first."""
     result, notices = None, list[str]()
     for id in reversed(run_ids(guard.root)):
         journal = Journal(guard.root, id)
         try:
             if journal.unfinished:
-                rolled_back = roll_back(Writer(Journal.load(guard.root, id), guard))
+                rolled_back = _roll_back_with_plugins(Writer(Journal.load(guard.root, id), guard), session)
                 result = result or rolled_back
                 notices += _described(rolled_back)
             elif has_spares(journal):
@@ -94,6 +93,23 @@ def recover(guard: Guard) -> tuple[UndoResult | None, list[str]]:
         except OSError as error:
             notices.append(f"run {id} could not be rolled back yet: {error.strerror}")
     return result, notices
+
+
+def _roll_back_with_plugins(writer: Writer, session: Session | None) -> UndoResult:
+    """Under the locks that plugins can get. Neither a veto nor a crash of theirs leaves a run half made."""
+    results: list[UndoResult] = []
+    if session:
+        undo = Undo(session, writer.guard, _paths_in([group for group in writer.journal.groups if group.attempts]))
+        call_wrapped(session, "evolvelint_undo", lambda: results.append(roll_back(writer)), undo=undo)
+        _remove_empty_folders(writer)
+    return (
+        results[0] if results else roll_back(Writer(Journal.load(writer.guard.root, writer.journal.id), writer.guard))
+    )
+
+
+def _paths_in(groups: Sequence[Group]) -> list[str]:
+    paths = (path for group in groups for step in group.steps for path in (step.path, step.source) if path)
+    return list(dict.fromkeys(paths))
 
 
 def roll_back(writer: Writer) -> UndoResult:

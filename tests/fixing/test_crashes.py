@@ -5,6 +5,7 @@ import os
 import shutil
 from collections import Counter
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from scripted import archive, create, fix, move, replace
@@ -173,3 +174,26 @@ def test_a_rewrite_during_the_swap_wins_whenever_we_crash(tmp_path):
         if not died:
             break
     assert raced
+
+
+@pytest.mark.parametrize("obstacle", ["veto", "crash"])
+@pytest.mark.parametrize("command", [evolvelint.undo, evolvelint.fix])
+def test_a_rollback_runs_inside_the_undo_hook_which_cannot_stop_it(tmp_path, command, obstacle):
+    root, seen = write(tmp_path / "crashed", FILES), []
+
+    def die_at_the_end():
+        evolvelint.fixing.commit.finish = lambda *arguments: os._exit(DIED)
+
+    @evolvelint.hookimpl(wrapper=True)
+    def evolvelint_undo(undo):
+        seen.append(("notes.md" in undo.paths, snapshot(root) == ORIGINAL))
+        if obstacle == "crash":
+            raise RuntimeError("no lock")
+        undo.veto("notes.md", "the dead run's lock is still there")
+        yield
+        seen.append(snapshot(root) == ORIGINAL)
+
+    assert dies_at(0, partial(fix, root, *FIXES), die_at_the_end)
+    command(root, plugins=[SimpleNamespace(evolvelint_undo=evolvelint_undo)])
+    assert seen == [(True, False), *[True] * (obstacle == "veto")]
+    assert snapshot(root) == ORIGINAL

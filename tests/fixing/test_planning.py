@@ -2,7 +2,7 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from scripted import create, fix, replace, scripted, statuses
+from scripted import archive, create, fix, replace, scripted, statuses
 from support import WORKSPACE, snapshot, write
 
 import evolvelint
@@ -251,3 +251,32 @@ def test_a_diff_masks_the_lines_of_a_private_key(tmp_path):
     write(tmp_path, {"a.md": "\n".join(["old", fence.format("BEGIN"), *lines, fence.format("END"), ""])})
     diff = fix(tmp_path, replace("a.md", "old", "new"), dry_run=True).diff
     assert ("+new" in diff, any(line in diff for line in lines)) == (True, False)
+
+
+def test_a_dry_run_asks_only_the_commit_hooks_that_know_of_it(tmp_path):
+    files = {"a.md": b"old\n", "b.md": b"old\n"}
+    write(tmp_path, files)
+
+    @hookimpl(specname="evolvelint_commit", wrapper=True)
+    def vetoing(commit, dry_run):
+        commit.veto(commit.fixes[0], f"frozen, {dry_run=}")
+        return (yield)
+
+    @hookimpl
+    def evolvelint_commit():
+        write(tmp_path, {"taken.lock": ""})
+
+    plugin = scripted(replace("a.md", "old", "new"), replace("b.md", "old", "new"), vetoing=vetoing)
+    plugins = [plugin, SimpleNamespace(evolvelint_commit=evolvelint_commit)]
+    result = evolvelint.fix(tmp_path, dry_run=True, select=["scripted"], plugins=plugins)
+    assert statuses(result) == {"0": ("skipped", "frozen, dry_run=True"), "1": ("skipped", "this is a dry run")}
+    assert ("a.md" in result.diff, "b.md" in result.diff) == (False, True)
+    assert snapshot(tmp_path) == files
+
+
+def test_a_dry_run_leaves_out_a_fix_that_would_expose_private_text(tmp_path):
+    write(tmp_path, {"diary.md": "secret\n", "public.md": ""})
+    (tmp_path / "diary.md").chmod(0o600)
+    (tmp_path / "public.md").chmod(0o644)
+    result = fix(tmp_path, archive("diary.md", "secret\n", "public.md"), dry_run=True)
+    assert (result.diff, result.fixes[0].reason.startswith("more users can read public.md")) == ("", True)
