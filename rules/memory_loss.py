@@ -25,7 +25,8 @@ def memory_loss(
     A file is overwritten when `overwrite_share` of its text is gone. Many lines are `min_lines`, or half as many
     if they were a quarter of the file. Many files are `min_files`; deleting fewer, short ones is a warning. Text
     that was reworded, rewrapped, reordered, or moved to any other file in the workspace or `.trash/` is not lost.
-    A topic note that was revised and grew is a warning, and one that each commit rewrites is only noted.
+    Nor are the promotions that dreaming evicts. A topic note that was revised and grew is a warning, and one that each
+    commit rewrites is only noted.
 
     The finding gives the command that brings the text back and keeps what was written since. If the text was
     meant to go, move it to `memory/archive/`, or commit with `--no-verify`.
@@ -43,9 +44,9 @@ def memory_loss(
 
 
 def _change(memory: Memory, git: Git, lost: Lost, *, overwritten: bool) -> Finding:
-    gone, topic = len(lost.loss.lines), lost.kind == "note"
-    regenerated = topic and is_regenerated(git, lost)
-    revised = topic and not overwritten and lost.added >= gone
+    gone = len(lost.loss.lines)
+    regenerated = lost.kind == "note" and is_regenerated(git, lost)
+    revised = lost.kind in ("note", "typed") and not overwritten and lost.added >= gone
     command = append_command(memory.workspace, lost)
     return Finding(
         lost.path,

@@ -169,3 +169,30 @@ def sections(names, lines):
 def test_other_sections_of_the_same_form_are_not_a_rewording(tmp_path, old, new, lines):
     write(committed(tmp_path, {NOTE: "# Day\n" + sections(old, lines)}), {NOTE: "# Day\n" + sections(new, lines)})
     assert [(it.severity, it.data["kind"]) for it in losses(tmp_path)] == [("error", "overwritten")]
+
+
+def test_promotions_that_dreaming_evicts_are_not_lost(tmp_path):
+    pair = "<!-- openclaw-memory-promotion:k{0} -->\n- Saw heron {0} by the weir. [score=0.8 source=memory/a.md:1-2]\n"
+    promoted = "## Promoted From Short-Term Memory (2026-07-01)\n\n" + "".join(map(pair.format, range(30)))
+    write(committed(tmp_path, {"MEMORY.md": promoted + OLD}), {"MEMORY.md": OLD})
+    assert not losses(tmp_path)
+    write(tmp_path, {"MEMORY.md": NEW})
+    assert [(it.severity, it.data["lost_lines"]) for it in losses(tmp_path)] == [("error", [(1, 1), (63, 67)])]
+
+
+def test_memories_merged_without_their_titles_and_frontmatter_are_not_lost(tmp_path):
+    facts = {"kiln": "Cone 6 takes nine hours.\n", "glaze": "Celadon crazes.\n", "clay": "Alder ships on Mondays.\n"}
+    head = "---\nname: {0}\ndescription: All about the {0}\ntype: project\n---\n\n# Notes on {0}\n\n"
+    committed(tmp_path, {f"memory/project/{name}.md": head.format(name) + fact for name, fact in facts.items()})
+    git(tmp_path, "rm", "-rq", "memory/project")
+    write(tmp_path, {"memory/project/studio.md": "".join(facts.values())})
+    assert not losses(tmp_path)
+    write(tmp_path, {"memory/project/studio.md": facts["kiln"] + facts["glaze"]})
+    assert [it.path for it in losses(tmp_path)] == ["memory/project/clay.md"]
+
+
+def test_a_typed_memory_that_was_revised_and_grew_does_not_stop_the_commit(tmp_path):
+    kept = "".join(f"- Supplier {number} delivers on Mondays\n" for number in range(60))
+    old, new = ("".join(f"- {word}{number}\n" for number in range(25)) for word in ("glaze", "stall"))
+    write(committed(tmp_path, {"memory/project/a.md": kept + old}), {"memory/project/a.md": kept + new})
+    assert [it.severity for it in losses(tmp_path)] == ["warning"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Lost", "is_regenerated", "lost_since"]
 
 _TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".bak", ".old", ".orig", ".org", ".rst")
+_PROMOTION = r"(?:<!-- openclaw-memory-lineage:.*\n)?(<!-- openclaw-memory-promotion:.*-->)\s*\n- .*"
 _HABIT = 2  # earlier overwrites in a row that show a file to be a report, not a record
 
 
@@ -58,10 +60,10 @@ def lost_since(memory: Memory, git: Git, serious: Callable[[Loss], bool]) -> lis
         file, deleted = memory.file(path), not workspace.exists(path)
         new = workspace.read(namesakes.get(path.rpartition("/")[2], path) if deleted else path)
         if deleted or new.readable:
-            old = _plain_text(path, data)
+            old, kind = _plain_text(path, data), file.kind if file else "main"
+            old = _without_frontmatter(path, old) if deleted else _without_evicted(old, new.text)
             loss, lines = dropped(old, new.text), added_lines(old, new.text)
             added[path] = [] if loss.replaced else lines
-            kind = file.kind if file else "main"
             suspects.append(Lost(path, kind, loss, len(lines), deleted, commit[:12]))
     return _found_nowhere(workspace, git, suspects, added, fresh, serious)
 
@@ -127,6 +129,18 @@ def _plain_text(path: str, data: bytes) -> str:
     return "" if filtered else Document(path, data).text
 
 
+def _without_frontmatter(path: str, text: str) -> str:
+    """A memory that is merged into another gives up its own name and description."""
+    body = text[Document(path, text.encode(errors="replace")).frontmatter.body_start :]
+    return body if body.strip() else text
+
+
+def _without_evicted(old: str, new: str) -> str:
+    """Dreaming drops its own older promotions each night, and the notes that they quote stay. Line numbers hold."""
+    kept = set(re.findall(_PROMOTION, new))
+    return re.sub(_PROMOTION, lambda found: found[0] if found[1] in kept else "\n" * found[0].count("\n"), old)
+
+
 def _found_nowhere(
     workspace: Workspace,
     git: Git,
@@ -139,7 +153,7 @@ def _found_nowhere(
     from evolvelint.subjects.memory.upkeep.loss import NewText, Search
 
     def left(found: Iterator[Lost]) -> list[Lost]:
-        return [it for it in found if it.loss.lines and (it.deleted or serious(it.loss))]
+        return [it for it in found if it.loss.lines and (_says_something(it.loss) if it.deleted else serious(it.loss))]
 
     def searched(suspects: list[Lost], paths: Iterator[str], sizes: Mapping[str, int]) -> list[Lost]:
         search = Search(it.loss for it in suspects)
@@ -161,6 +175,11 @@ def _found_nowhere(
         new_text = NewText(line for lines in written for line in lines)
         suspects = left(it._replace(loss=new_text.excuse(it.loss, nearly_whole=True)) for it in suspects)
     return suspects and searched(suspects, _text_files(workspace), _committed_sizes(git))
+
+
+def _says_something(loss: Loss) -> bool:
+    """Headings only label what has moved, unless they were all that the file held."""
+    return bool(loss.share) or not loss.letters
 
 
 def _text_files(workspace: Workspace) -> Iterator[str]:
