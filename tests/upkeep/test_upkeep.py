@@ -201,3 +201,22 @@ def test_a_run_on_one_file_lists_no_folder_beyond_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "scandir", lambda path: listed.append(str(path)) or scandir(path))
     assert [it.subject for it in evolvelint.check(tmp_path / "MEMORY.md").findings] == ["memory/gone.md"]
     assert {name for path in listed for name in ("old", "vendor") if f"/{name}" in path} == {"old"}
+
+
+def test_what_a_saved_chat_holds_twice_is_not_damage():
+    twice = "## Briefing\n- The kiln is due for a service this week.\n\n## Reply\nNoted.\n\n" * 2
+    head = "# Session: 2026-03-05 09:00:00 UTC\n\n- **Session Key**: agent:main:main\n\n"
+    files = WORKSPACE | {"memory/2026-03-05-kiln.md": head + twice, "memory/2026-03-06.md": twice}
+    assert found(files, "memory-damage") == [("memory/2026-03-06.md", 7)]
+
+
+@pytest.mark.parametrize("path", ["memory/feedback/tone.json", "memory/reference/drafts/post.md"])
+def test_a_folder_that_only_has_a_type_for_its_name_is_not_the_typed_layout(path):
+    files = WORKSPACE | OLD_NOTE | {path: "{}\n"}
+    assert not found(files, "memory-daily-archive", now=NOW) + found(files, "memory-frontmatter")
+
+
+def test_a_map_of_folders_is_not_pasted_code():
+    tree = "```\nmemory/\n" + "".join(f"├── shelf{number}.md\n" for number in range(8)) + "```\n"
+    assert not found(WORKSPACE | {"memory/user/map.md": tree}, "memory-misplaced")
+    assert found(WORKSPACE | {"memory/user/map.md": tree.replace("├──", "cat")}, "memory-misplaced")

@@ -200,9 +200,9 @@ class Memory:
         folders = [name for name in TYPES if self.workspace.entries(self.folder).get(name) == "folder"]
         if len(folders) != 1:
             return bool(folders)
-        # A lone `project/` or `reference/` is often just a folder.
+        # A lone `project/` or `reference/` is often just a folder, as is a `feedback/` of JSON files.
         files = self._files(self.workspace.walk(self.path(folders[0])))
-        return folders[0] in TYPES[:2] or any(file.kind != "data" and file.type for file in files)
+        return any(file.kind != "data" and (folders[0] in TYPES[:2] or file.type) for file in files)
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:

@@ -34,7 +34,7 @@ def _finder(kind: str) -> Callable[[Document], list[Repeat]]:
 
 
 def _repeats(document: Document, kind: str) -> list[Repeat]:
-    if not _may_repeat(utf8(document), kind):
+    if _is_transcript(utf8(document)) or not _may_repeat(utf8(document), kind):
         return []
     from evolvelint.subjects.memory.repeats import find_repeats
 
@@ -46,6 +46,11 @@ def _repeats(document: Document, kind: str) -> list[Repeat]:
         else:
             runs.append(repeat)
     return [run for run in runs if run.title is not None or (kind != "note" and _is_block(text, run, log))]
+
+
+def _is_transcript(data: bytes) -> bool:
+    """Whether OpenClaw saved a chat here. What stands in it twice was said twice."""
+    return data.startswith(b"# Session: ") and b"**Session Key**" in data[:200]
 
 
 def _is_block(text: str, run: Repeat, log: bool) -> bool:

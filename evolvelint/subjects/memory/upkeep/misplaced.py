@@ -24,6 +24,7 @@ _SIGNS = {
     "git-log": (r"(?m)^[ \t]{0,8}(?:commit [0-9a-f]{7,64}\b|Author: .{0,200}>|Date:   )", 2),
     "git-oneline": (rf"(?m)^{_BULLET}(?=[0-9]{{0,11}}[a-f])(?=[a-f]{{0,11}}[0-9])[0-9a-f]{{7,12}} \S", 3),
 }
+_DRAWING = "[├└┌]─"  # a map of folders or a diagram has no source to fall out of step with
 _QUOTABLE = ("tasks", "status")  # inside code these are a template, not the thing itself
 
 
@@ -43,5 +44,6 @@ def misplaced_text(file: MemoryFile, code_lines: int) -> Iterator[tuple[str, lis
             yield kind.replace("oneline", "log"), starts
     if "```" in text or "~~~" in text:
         long = [(start, end) for start, end in file.markdown.code if text.count("\n", start, end) > code_lines]
+        long = [(start, end) for start, end in long if not re.search(_DRAWING, text[start:end])]
         if starts := [start for start, end in long if not any(start <= offset < end for offset in pasted)]:
             yield "code", starts

@@ -57,12 +57,17 @@ def is_permanent(file: MemoryFile) -> bool:
 
 def topics_among(memory: Memory, files: Sequence[MemoryFile]) -> list[MemoryFile]:
     """The typed memories. In a folder that is mostly a person's own notes, only those that claim a known type."""
-    typed = [file for file in files if file.kind == "typed"]
+    typed = [file for file in files if file.kind == "typed" and not _is_merely_filed(file)]
     claiming = [file for file in typed if type_in_path(file) or type_of(file) in TYPES]
     if len(claiming) == len(typed):
         return typed
     kinds = [file.kind for file in memory.files]
     return claiming if kinds.count("note") > max(kinds.count("typed"), _VAULT_NOTES) else typed
+
+
+def _is_merely_filed(file: MemoryFile) -> bool:
+    """Whether it lies deep in, say, a `reference/` that is just a folder, as `reference/drafts/a.md` may."""
+    return file.memory.inside(file.path).count("/") > 1 and not file.memory.typed_layout
 
 
 def expiry(file: MemoryFile) -> tuple[str, date] | None:
