@@ -55,6 +55,40 @@ def test_what_is_cut_goes_first_and_rules_and_tasks_last(tmp_path):
     assert read(root, "memory/topics/bed-20.md").endswith(topics(1, first=20).rstrip() + "\n")
 
 
+@pytest.mark.parametrize(
+    ("title", "stays"),
+    [
+        *((title, True) for title in ("👤 User Profile", "About Mira (me)", "Who I am", "用户档案", "О пользователе")),
+        ("User import script", False),
+    ],
+)
+def test_who_the_owner_is_outlasts_a_surfeit_of_rules(tmp_path, title, stays):
+    person = f"## {title}\n" + "".join(f"- Mira has thrown pots in Ghent since {1980 + n}.\n" for n in range(30))
+    root = workspace(tmp_path, f"# Memory\n\n{person}{topics(40).replace('## Bed', '## Rules for bed')}")
+    compact(root)
+    assert (person in read(root)) == stays
+
+
+def test_links_to_a_heading_follow_it(tmp_path):
+    contents = "".join(f"- [Bed {n}](#bed-{n})\n" for n in range(40))
+    body = topics(40).replace("## Bed 21\n", "## Bed 21\nLike [the last](#bed-20), unlike [the first](#bed-0).\n")
+    links = "[a]({0}MEMORY.md#bed-20) [b]({0}MEMORY.md#bed-0) [c](#bed-20) `[d]({0}MEMORY.md#bed-20)`\n"
+    files = {"AGENTS.md": links.format(""), "SOUL.md": links.format(""), "memory/plan.md": links.format("../")}
+    root = workspace(tmp_path, f"# Memory\n\n{contents}\n{body}", files=files | {"other/a.md": links.format("")})
+    before = snapshot(root)
+    compact(root)
+    assert units(read(root)) <= 18_000
+    for number, target in re.findall(r"\[Bed (\d+)\]\((\S*)#", read(root)):
+        assert f"## Bed {number}\n" in read(root, target or "MEMORY.md")
+    assert read(root).count("#bed-") == 40
+    assert "(bed-20.md#bed-20), unlike [the first](../../MEMORY.md#bed-0)" in read(root, "memory/topics/bed-21.md")
+    assert read(root, "AGENTS.md") == files["AGENTS.md"].replace("MEMORY.md", "memory/topics/bed-20.md", 1)
+    assert read(root, "memory/plan.md") == files["memory/plan.md"].replace("../MEMORY.md", "topics/bed-20.md", 1)
+    assert read(root, "SOUL.md") == read(root, "other/a.md") == links.format("")
+    evolvelint.undo(root)
+    assert snapshot(root) == before
+
+
 def test_a_line_too_long_to_stay_moves_alone(tmp_path):
     loose = "".join(f"- Loose note {n}.\n" for n in range(200))
     root = workspace(tmp_path, f"# Memory\n\n{loose}\n{topics(8)}## Dump\nNever mind {'x' * 25_000}\n")

@@ -16,9 +16,12 @@ from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.repeats import find_repeats
 from evolvelint.subjects.memory.rewrite import Rewrite, Splice
-from evolvelint.subjects.memory.size import AIM, weight_of, without
+from evolvelint.subjects.memory.size import AIM, FLOOR, together, weight_of, without
 
 _LINKS_SHARE, _DIGEST_SHARE = 0.08, 0.05
+# Old entries may fill this share of the limit, which leaves room to grow before the next compaction.
+_SPARED_SHARE = 0.75
+_DIGEST_WEIGHT = (250, 2, 250)
 _EARLIER = "earlier"
 
 
@@ -34,9 +37,25 @@ def archive_repeats(rewrite: Rewrite) -> None:
         rewrite.apply([*(Splice(*one) for one in ranges), digest])
 
 
-def archive_old_entries(rewrite: Rewrite, keep_days: int) -> None:
+def archive_old_entries(rewrite: Rewrite, keep_days: int, *, all_of_them: bool) -> None:
     cutoff = rewrite.today - timedelta(days=min(max(keep_days, 0), (rewrite.today - date.min).days))
-    _archive_entries(rewrite, Ageing(rewrite.outline, rewrite.cues, cutoff).old_entries(), "old entry")
+    entries = Ageing(rewrite.outline, rewrite.cues, cutoff).old_entries()
+    _archive_entries(rewrite, entries if all_of_them else _without_the_newest(rewrite, entries), "old entry")
+
+
+def _without_the_newest(rewrite: Rewrite, entries: list[OldEntry]) -> list[OldEntry]:
+    """Spare those that there is room for, so that a file which is all log is not emptied."""
+    texts = [rewrite.text[entry.start : entry.end] for entry in entries]
+    left = together(without(rewrite.size.weigh(rewrite.text), "".join(texts)), _DIGEST_WEIGHT)
+    going: list[OldEntry] = []
+    for index in reversed(range(len(entries))):
+        if rewrite.share(more := together(left, weight_of(texts[index]))) <= _SPARED_SHARE:
+            left = more
+        elif rewrite.share(left) >= FLOOR:
+            return going + entries[: index + 1]
+        else:
+            going.append(entries[index])  # one long entry must not take all the older ones with it
+    return going
 
 
 def archive_promotions(rewrite: Rewrite) -> None:
@@ -63,10 +82,10 @@ def _archive_entries(rewrite: Rewrite, entries: list[OldEntry], counted_as: str)
     entries.sort(key=lambda entry: (entry.first.replace(day=1), entry.start))
     for month, in_month in groupby(entries, lambda entry: entry.first.replace(day=1)):
         paths.append(path := _archive(rewrite, f"{month:%Y-%m}"))
-        for parent, together in groupby(in_month, lambda entry: entry.part.parent):
+        for parent, siblings in groupby(in_month, lambda entry: entry.part.parent):
             under = f": {trail}" if parent and (trail := parent.trail()) else ""
             rewrite.add(path, f"# From {rewrite.file.name}{under} (archived {rewrite.today})")
-            rewrite.copy(path, [(entry.start, entry.end) for entry in together])
+            rewrite.copy(path, [(entry.start, entry.end) for entry in siblings])
     rewrite.counts[counted_as] += len(entries)
     homes = {rewrite.outline.home(parent) for parent in {entry.part.parent for entry in entries} if parent}
     home = homes.pop() if len(homes) == 1 else rewrite.outline.top

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from evolvelint.model import Append, Create, Edit, FileOperation, Skip
 from evolvelint.subjects.memory import topics
+from evolvelint.subjects.memory.anchors import MovedHeadings
 from evolvelint.subjects.memory.archiving import archive_old_entries, archive_promotions, archive_repeats
 from evolvelint.subjects.memory.rewrite import Rewrite
 from evolvelint.subjects.memory.size import AIM, MemorySize
@@ -35,28 +36,31 @@ class Compaction:
         for _ in range(_ROUNDS):
             before = rewrite.text
             archive_repeats(rewrite)
-            archive_old_entries(rewrite, keep_days)
+            archive_old_entries(rewrite, keep_days, all_of_them=not move_topics)
             if move_topics and rewrite.fullness() > AIM:
                 archive_promotions(rewrite)
+            MovedHeadings(rewrite).follow_in_file()
             if move_topics and rewrite.fullness() > AIM:
                 topics.move_topics(rewrite)
-            if rewrite.text == before or rewrite.fullness() <= 1:
+            has_grown = MovedHeadings(rewrite).follow_in_file()
+            if rewrite.text == before or rewrite.fullness() <= (AIM if has_grown else 1):
                 break
         self.text = rewrite.text
         self.counts = rewrite.counts
         self.fits = rewrite.fullness() <= 1
 
     def operations(self) -> Iterator[FileOperation]:
-        """The backup, the files that gain text, and the shorter MEMORY.md."""
+        """The backup, the files that gain text, the shorter MEMORY.md, and the links that follow its headings."""
         document, memory = self._file.document, self._file.memory
         backup = memory.unused_path(f"{memory.backups}/MEMORY_{self._now:%Y-%m-%d_%H%M}")
         yield Create(backup, document.data, document.path)
-        newline = self._rewrite.newline
+        newline, headings = self._rewrite.newline, MovedHeadings(self._rewrite)
         for path, pieces in self._rewrite.additions.items():
-            text = "".join(pieces)
+            text = headings.followed(path, "".join(pieces))
             text = text.removesuffix(newline) if text.endswith(newline * 2) else text
             if memory.workspace.exists(path):
                 yield Append(path, newline + text, document.path)
             else:
                 yield Create(path, text, document.path)
         yield Edit(document.path, 0, len(document.text), self.text)
+        yield from headings.edits_elsewhere()

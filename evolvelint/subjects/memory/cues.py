@@ -24,6 +24,13 @@ _STANDING = (
     r"|важн\w+|урок\w*|решени[ея]|lecci[oó]n\w*|liç[ãõ]\w+|leçons?|d[eé]cis(?:ion|[ãõ])\w+|pr[eé]f[eé]r[eê]nc\w+"
 )
 _STANDING_CJK = "重要|规范|規範|约定|約定|准则|準則|决策|決策|决定|決定|习惯|習慣|身份|用户|用戶|关于我|關於我"
+# A whole heading, so that "User profile" counts and "User import script" does not.
+_PEOPLE = (
+    r"(?:(?:the|my|core) )?(?:identity|owner|user|human|people|profile|family)(?: (?:profile|info\w*|details|context))?"
+    r"|(?:about|sobre|über|об?) \w+(?: \w+)?|who(?: \w+){2,3}|identidade?|quem sou|пользователь"
+    r"|(?:我的|核心)?(?:身份|用户|用戶|使用者|主人|老板|老闆|个人|個人)(?:信息|資訊|资料|資料|档案|檔案|画像)?"
+    r"|(?:关于|關於)\w{1,4}"
+)
 _TASKS, _TASKS_CJK = "to-?dos?|open tasks|next actions|pending", "待办|待辦"
 _LINE_START = r"(?m)^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?"
 _OPEN_TASK = _LINE_START + r"(?:\[ \]|\**TODO\b|[☐⬜])"
@@ -47,6 +54,11 @@ def is_standing(heading: str) -> bool:
 @lru_cache(maxsize=1024)
 def is_about_rules(heading: str) -> bool:
     return bool(re.search(_words(f"{_ORDERS}|{_RULES}", f"{_ORDERS_CJK}|{_RULES_CJK}"), heading.lower()))
+
+
+def is_about_people(heading: str) -> bool:
+    """Whether a heading announces who the agent or its owner is."""
+    return bool(re.fullmatch(_PEOPLE, " ".join(re.findall(r"\w+", re.split("[(（:：]", heading.lower())[0]))))
 
 
 @lru_cache(maxsize=1024)

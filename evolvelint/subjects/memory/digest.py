@@ -97,7 +97,7 @@ def plain(title: str, longest: int = _TOPIC_CHARS) -> str:
     title = title[:300]
     for dated in reversed(list(find_dates(title))):
         title = f"{title[: dated.start]} {title[dated.end :]}"
-    title = re.sub(r"[(（][^()（）]*[)）]|(?<!\d)\d\d?:\d\d(?::\d\d)?|[\[\]<>`*;|\\#]", " ", title)
+    title = re.sub(r"[(（][^()（）]*[)）]|(?<!\d)\d\d?:\d\d(?::\d\d)?|[\[\]【】<>`*;|\\#]", " ", title)
     return shortened(re.sub(r"^[\W_]+|[\W_]+$", "", " ".join(title.split())), longest)
 
 

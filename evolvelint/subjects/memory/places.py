@@ -85,6 +85,7 @@ def slug_of(title: str) -> str:
     slug = "-".join(words) or f"notes-{date_only(title)}".rstrip("-")
     if len(slug) > _SLUG_CHARS:
         slug = slug[: _SLUG_CHARS + 1].rpartition("-")[0] or slug[:_SLUG_CHARS]
+        slug = re.sub(r"(?:-(?:and|for|from|in|of|on|the|to|with))+$", "", slug)
     # These names mean something to a host, on a file system that ignores case.
     return f"{slug}-notes" if slug in ("memory", "skill", "claude", "agents", "soul", "readme") else slug
 

@@ -148,12 +148,13 @@ def _links(markdown: Markdown) -> list[Link]:
 
 
 def _is_left_behind(markdown: Markdown, anchor: str, start: int, end: int) -> bool:
-    at = _anchors(markdown).get(unquote(anchor).lower())
+    at = anchors_of(markdown).get(unquote(anchor).lower())
     return at is not None and not start <= at < end
 
 
 @lru_cache(maxsize=1)
-def _anchors(markdown: Markdown) -> dict[str, int]:
+def anchors_of(markdown: Markdown) -> dict[str, int]:
+    """Where each heading starts, under the name that a link's `#fragment` gives it."""
     sections = reversed(markdown.sections)
     return {re.sub(r"[^\w -]", "", it.title.lower()).replace(" ", "-"): it.start for it in sections}
 

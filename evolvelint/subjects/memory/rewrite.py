@@ -22,7 +22,7 @@ _ITEM = re.compile(r"[ \t]*[-*+] ")
 
 
 class Splice(NamedTuple):
-    """Put `text`, whole lines, in place of `start:end`."""
+    """Put `text` in place of `start:end`."""
 
     start: int
     end: int
@@ -107,10 +107,17 @@ class Rewrite:
         return "".join([*out, text[position:]])
 
     def apply(self, splices: Sequence[Splice]) -> None:
+        self._become(self.spliced(splices), splices)
+
+    def retarget(self, splices: Sequence[Splice]) -> None:
+        """Change links, inside their lines."""
+        self._become(replaced(self.text, splices), splices)
+
+    def _become(self, text: str, splices: Sequence[Splice]) -> None:
         def shifted(offset: int) -> int:
             return offset + sum(len(new) - (min(end, offset) - start) for start, end, new in splices if start < offset)
 
-        self.text = self.spliced(splices)
+        self.text = text
         self.unseen = shifted(self.unseen[0]), shifted(self.unseen[1])
         self._markdown = self._outline = self._cues = self._definitions = None
 
@@ -136,6 +143,15 @@ class Rewrite:
             return document.offset_of(fate.lost_lines[0][0]), document.offset_of(fate.lost_lines[-1][1] + 1)
         kept = int(len(self.text) / max(self.fullness(), 1))
         return kept * 3 // 4, len(self.text) - kept // 4
+
+
+def replaced(text: str, splices: Iterable[Splice]) -> str:
+    """The text with exactly these changes, which are in order."""
+    pieces, position = [], 0
+    for start, end, new in splices:
+        pieces += [text[position:start], new]
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _joined(ranges: Iterable[Range]) -> list[Range]:

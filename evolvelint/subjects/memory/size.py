@@ -14,7 +14,8 @@ from evolvelint.subjects.memory.files import Memory, MemoryFile
 
 __all__ = ["Gauge", "MemorySize", "describe_headings", "describe_lines", "lost_headings"]
 
-AIM = 0.9
+# Compaction ends between these shares of the limit, where the text allows.
+AIM, FLOOR = 0.9, 0.6
 MEGABYTE = 1 << 20
 # With less room than this left by other files, it is they that should shrink.
 _LEAST_ROOM = 0.25
@@ -93,6 +94,10 @@ class MemorySize:
 def without(total: Sequence[int], text: str) -> list[int]:
     """What is left of a weight when this text goes."""
     return [whole - part for whole, part in zip(total, weight_of(text), strict=True)]
+
+
+def together(first: Sequence[int], second: Sequence[int]) -> list[int]:
+    return [one + other for one, other in zip(first, second, strict=True)]
 
 
 def weight_of(text: str) -> Weight:

@@ -5,21 +5,19 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 
-from evolvelint.subjects.memory.cues import is_about_rules, is_about_tasks, is_standing
+from evolvelint.subjects.memory.cues import is_about_people, is_about_rules, is_about_tasks, is_standing
 from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.pointers import Placement, fold_pointers
 from evolvelint.subjects.memory.rewrite import Rewrite
-from evolvelint.subjects.memory.size import AIM, weight_of, without
+from evolvelint.subjects.memory.size import AIM, FLOOR, together, weight_of, without
 
-# A part whose leaving would take the file below this share of its limit is split instead.
-_FLOOR = 0.6
-# So is a section that takes this much, if some of its subsections should stay longer than others.
+# A section that takes this share of the limit is split, if some of its subsections should stay longer than others.
 _LARGE = 0.1
 # Orders or tasks for each character, and the share of the limit that sections with fewer may hold on to.
 _SPARSE, _SPARSE_ALLOWANCE = 1 / 300, 0.15
 
 # The order of leaving. Within each, what the host cuts goes first; a passing "must" counts for a little.
-_CUT, _SEEN, _TASKS, _ORDERS, _RULES, _OPENING = 0, 2, 4, 6, 8, 10
+_CUT, _SEEN, _TASKS, _ORDERS, _RULES, _PEOPLE, _OPENING = 0, 2, 4, 6, 8, 10, 12
 
 Rank = tuple[int, float, float]
 
@@ -66,7 +64,7 @@ class _Choice:
         while self._waiting and rewrite.share(left) > AIM:
             rank, _, part = heapq.heappop(self._waiting)
             rest = without(left, rewrite.text[part.start : part.end])
-            if rewrite.share(rest) < _FLOOR and (children := self.outline.split(part)):
+            if rewrite.share(rest) < FLOOR and (children := self.outline.split(part)):
                 for child in children:
                     self._offer(child)
             else:
@@ -79,10 +77,10 @@ class _Choice:
         rewrite, count = self.rewrite, len(self.taken)
         left = list(rewrite.size.weigh(text))
         for part, rank in sorted(self.taken.items(), key=lambda taken: taken[1], reverse=True):
-            if (part.kind == "section" and rank[0] >= _SEEN) or rewrite.share(left) < _FLOOR:
+            if (part.kind == "section" and rank[0] >= _SEEN) or rewrite.share(left) < FLOOR:
                 headings = "".join(rewrite.text[one.start : one.body] for one in part.ancestors() if one.level > 1)
                 weight = weight_of(headings + rewrite.text[part.start : part.end])
-                if rewrite.share(more := [total + own for total, own in zip(left, weight, strict=True)]) <= AIM:
+                if rewrite.share(more := together(left, weight)) <= AIM:
                     del self.taken[part]
                     left = more
         return len(self.taken) < count
@@ -120,8 +118,10 @@ class _Choice:
         own, *others = (self._rank(one)[0] for one in (part, *subsections))
         if max(others) >= _RULES > own:
             return True
-        is_large = self.rewrite.share(weight_of(self.rewrite.text[part.start : part.end])) > _LARGE
-        return is_large and set(others) != {own}
+        return not self._is_small(part) and set(others) != {own}
+
+    def _is_small(self, part: Part) -> bool:
+        return self.rewrite.share(weight_of(self.rewrite.text[part.start : part.end])) <= _LARGE
 
     def _rank(self, part: Part) -> Rank:
         cues, (first, last) = self.rewrite.cues, self.rewrite.unseen
@@ -132,6 +132,8 @@ class _Choice:
         headings = [one.title for one in (part, *part.ancestors()) if one.kind == "section"]
         if not headings and part.end <= self._opening_end:
             return _OPENING, 0, distance
+        if len(headings) == 1 and part.kind == "section" and is_about_people(part.title) and self._is_small(part):
+            return _PEOPLE, 0, distance
         if any(map(is_about_rules, headings)):
             return _RULES + seen, 0, distance
         # A word such as "identity" says much in a main heading, and little in one further down.
