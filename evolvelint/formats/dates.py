@@ -16,14 +16,16 @@ _MONTH = (
 _ORDINAL = r"(?:st|nd|rd|th)?"
 # `\b` would miss a date that touches a CJK letter. With dots, only the padded form: 2026.3.12 is a version.
 _YEAR_FIRST = (
-    r"(?<!\d)((?:19|20)\d\d)(?:([-/])(\d\d?)\2(\d\d?)|(?<!v....)\.(\d\d)\.(\d\d)(?!\.\d)"
+    r"(?<!\d)((?:19|20)\d\d)(?:([-/\u2011])(\d\d?)\2(\d\d?)|(?<!v....)\.(\d\d)\.(\d\d)(?!\.\d)"
     r"| ?[年년] ?(\d\d?) ?[月월] ?(\d\d?)(?: ?[日号號일])?)(?!\d)"
 )
-_YEAR_LAST = (
-    rf"(?ai)(?<![a-z\d])(?:({_MONTH})\.? (\d\d?){_ORDINAL}|(\d\d?){_ORDINAL}[ -](?:of )?({_MONTH})\.?)[, -] ?\Z"
-)
+_DAY, _NAMED, _TO = rf"(\d\d?){_ORDINAL}", rf"({_MONTH})\.?", r"(?: ?[-–—] ?| to )"
+# What stands before the year: the first day of a range, if any, and then the last.
+_MONTH_FIRST = rf"(?ai)(?<![a-z\d]){_NAMED} +{_DAY}(?:{_TO}(?:{_NAMED} )?{_DAY})?[, -] *\Z"
+_DAY_FIRST = rf"(?ai)(?<![a-z\d])(?:(?<![:.#/-]){_DAY}(?: {_NAMED}{_TO}|[-–]| to ))?{_DAY}[ -](?:of )?{_NAMED}[, -] *\Z"
 _SHORT_END = r"(?:(\d\d?)[-/月])?(\d\d?)日?(?![\d:：%]|[-/.]\d)"
 _OPEN_END = r"(?i)(?:ongoing|present|now|today|current|open|tbd|至?今|[现現]在|[进進]行中)(?![ \t]*\w)"
+_ONWARDS = r"(?i) ?(?:onwards?\b|起(?![草床动動])|以[后後降]|以来)"
 _RANGE = r"[ \t]*(?:[~～〜→至到]|->|\.\.|[-–—]|to |through |until )[ \t]*"
 _WEEKDAY = r"(?i:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?[.,]? )"
 
@@ -89,14 +91,29 @@ def _next_date(text: str, start: int, end: int) -> Dated | None:
             month, day = (part for part in found.groups()[2:] if part)
             if valid := _valid(year[0], month, day):
                 return Dated(valid, valid, at, found.end())
-        elif at > start and (found := _compiled(_YEAR_LAST).search(text, max(start, at - 24), at)):
-            number = _MONTHS.index((found[1] or found[4]).lower()[:3]) + 1
-            if valid := _valid(year[0], number, found[2] or found[3]):
-                return Dated(valid, valid, found.start(), year.end())
+        elif at > start and (written := _written_out(text, max(start, at - 40), year)):
+            return written
     return None
 
 
+def _written_out(text: str, start: int, year: re.Match[str]) -> Dated | None:
+    """The English date or range that ends with this year."""
+    before = text[start : year.start()].replace("\xa0", " ").replace("\u202f", " ")
+    if found := _compiled(_MONTH_FIRST).search(before):
+        month, day, last_month, last_day = found.groups()
+    elif found := _compiled(_DAY_FIRST).search(before):
+        day, month, last_day, last_month = found.groups()
+    else:
+        return None
+    first_number, last_number = (_MONTHS.index(it.lower()[:3]) + 1 for it in (month or last_month, last_month or month))
+    first = _valid(int(year[0]) - (first_number > last_number), first_number, day or last_day)
+    last = _valid(year[0], last_number, last_day or day)
+    return Dated(min(first or last, last), last, start + found.start(), year.end()) if last else None
+
+
 def _with_range(text: str, found: Dated, end: int) -> Dated:
+    if onwards := _compiled(_ONWARDS).match(text, found.end, end):
+        return found._replace(last=None, end=onwards.end())
     joint = _compiled(_RANGE).match(text, found.end, end)
     if not joint:
         return found

@@ -196,3 +196,12 @@ def test_a_typed_memory_that_was_revised_and_grew_does_not_stop_the_commit(tmp_p
     old, new = ("".join(f"- {word}{number}\n" for number in range(25)) for word in ("glaze", "stall"))
     write(committed(tmp_path, {"memory/project/a.md": kept + old}), {"memory/project/a.md": kept + new})
     assert [it.severity for it in losses(tmp_path)] == ["warning"]
+
+
+@pytest.mark.parametrize(("overwrites", "severity"), [(2, "error"), (3, "info")])
+def test_a_report_is_known_by_its_habit_though_its_last_change_was_small(tmp_path, overwrites, severity):
+    for run_number in range(overwrites + 1):
+        text = "".join(f"- signal{run_number}x{number}\n" for number in range(5))
+        committed(tmp_path, {"memory/latest.md": text})
+    write(committed(tmp_path, {"memory/latest.md": text + "- checked\n"}), {"memory/latest.md": NEW})
+    assert [it.severity for it in losses(tmp_path)] == [severity]

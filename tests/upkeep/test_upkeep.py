@@ -30,6 +30,10 @@ def found(files, rule, **arguments):
         "(rest of MEMORY.md unchanged)",
         "- (other sections unchanged)",
         "（其余内容保持不变）",
+        "[REST OF FILE OMITTED]",
+        "[existing sections preserved]",
+        "<!-- rest of file remains as is -->",
+        "[...truncated, read MEMORY.md for full content...]",
     ],
 )
 def test_stubs(line):

@@ -17,6 +17,7 @@ _BULLET = re.compile(rf"(?:<!--[^\n]*\n\s*)*{BULLET}")
 _LINK = re.compile(r"\[\[|\[[^\]\n]*\]\(")
 _TIME_OF_DAY = re.compile(r"(?<!\d)\d\d?[:：]\d\d(?!\d)")
 _NUMBER = re.compile(r"[0-9]+")
+_PERSON = re.compile(r"[Uu]ser|[Oo]wner|用[户戶]")
 _INTRODUCTION_CHARS = 80
 
 
@@ -108,6 +109,8 @@ class Ageing:
 
 
 def _holds_back(heading: str) -> bool:
+    if _PERSON.search(heading) and heading_date(heading)[1]:
+        heading = _PERSON.sub("", heading)  # in an event's title, this is only who did it
     # Without their numbers, the headings of a long log are mostly the same, and the answers are cached.
     heading = _NUMBER.sub("0", heading)
     return is_standing(heading) or is_about_tasks(heading)

@@ -9,9 +9,13 @@ from functools import cache, cached_property, lru_cache
 from evolvelint.formats.markdown import Markdown
 
 _ORDERS = (
-    "always|never|must|do not|don['’]t|from now on|siempre|nunca|sempre|toujours|jamais|immer|niemals|всегда|никогда"
+    "always|never|must|do not|don['’]t|from now on|going forward"
+    "|siempre|nunca|sempre|toujours|jamais|immer|niemals|всегда|никогда"
 )
-_ORDERS_CJK = "必须|必須|务必|務必|禁止|严禁|嚴禁|不要|不得|切勿|永远|永遠|绝不|絕不|一律|必ず|항상|반드시|절대"
+_ORDERS_CJK = (
+    "必须|必須|务必|務必|禁止|严禁|嚴禁|不要|不得|切勿|永远|永遠|绝不|絕不|一律"
+    "|今后|以后都|以後都|必ず|항상|반드시|절대"
+)
 _RULES = (
     "rules?|permanent(?:ly)?|forever|polic(?:y|ies)|principles?|prefer(?:s|ences?)?|lessons? learn(?:ed|t)|mandatory"
     "|important|remember|birthdays?|anniversary|reglas?|regras?|règles?|regeln?|правил[оа]|нельзя|важно"

@@ -21,8 +21,7 @@ __all__ = ["instruction_files", "marks_in", "memory_logs", "torn_rows"]
 _OPENCLAW_FILES = ("SOUL", "IDENTITY", "USER", "PROJECT", "TOOLS", "HEARTBEAT", "BOOTSTRAP", "DREAMS")
 _PROJECT_FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
-# Without their first letters, which may be capitals.
-_STUB_HINTS = (b"nchanged", b"the same", b"as before", b"mitted", b"xisting ", b"est of ", b"NCHANGED")
+_STUB_HINTS = (b"unchanged", b"the same", b"as before", b"omitted", b"existing ", b"rest of ", b"truncated, read")
 _CHINESE_STUB_HINTS = ("不变".encode(), "不變".encode(), "省略".encode())
 _TEXT = r"(?:file|document|contents?|text|memory|memories|notes?|entries|sections?|lines|items|rules|instructions|log)"
 _THE_REST = (
@@ -31,11 +30,14 @@ _THE_REST = (
     rf"|(?:existing|previous|earlier|remaining|other|original|prior|older)(?: \w+)?? {_TEXT})"
 )
 _LEFT_OUT = (
-    r"(?: (?:is|are|remains?|stays?|left|kept))? (?:unchanged|omitted|the same|as before)(?: for brevity| here)?"
+    r"(?: (?:is|are|remains?|stays?|left|kept))? (?:unchanged|omitted|the same|as before|as is)"
+    r"(?: for brevity| here)?"
 )
 _CHINESE_STUB = r"(?:其余|其餘|其他|以下|以上|原有|后续|之前)的?(?:内容|內容|部分|记录)?(?:保持)?(?:不变|不變|省略)"
-_STUB = f"{_THE_REST}{_LEFT_OUT}|{_CHINESE_STUB}"
-_SET_OFF_STUB = rf"(?:keep )?{_THE_REST}(?: (?:goes )?here)?|(?:{_TEXT} )?(?:unchanged|omitted for brevity)"
+# What OpenClaw shows where it cuts a file. On disk, it means that the agent wrote back what it was shown.
+_HOST_CUT = r"truncated read \w+ md for full content"
+_STUB = f"{_THE_REST}{_LEFT_OUT}|{_CHINESE_STUB}|{_HOST_CUT}"
+_SET_OFF_STUB = rf"(?:keep )?{_THE_REST}(?: (?:goes )?here| preserved)?|(?:{_TEXT} )?(?:unchanged|omitted for brevity)"
 _LONGEST_STUB = 100
 
 
@@ -89,7 +91,7 @@ def _conflicts(document: Document) -> Iterator[int]:
 
 def _stubs(document: Document) -> Iterator[int]:
     """Each line that stands in for text which a rewrite left out, such as "... rest unchanged ..."."""
-    data = utf8(document)
+    data = utf8(document).lower()
     found = set()
     for hint in _STUB_HINTS if data.isascii() else _STUB_HINTS + _CHINESE_STUB_HINTS:
         end = 0
@@ -126,7 +128,7 @@ def _split_markers(document: Document) -> Iterator[Marker]:
 
 
 def _is_stub(line: str) -> bool:
-    line = line.strip().lower()
+    line = line.strip()
     trails_off = "..." in line or "…" in line or (line.startswith(("[", "<!--")) and line.endswith(("]", "-->")))
     # A plain bullet, or words in quotation marks, state something.
     if not trails_off and re.match(r"([-*+]|\d+\.) +\w|>? ?[\"“「]", line):

@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.git import Git
@@ -23,7 +24,8 @@ __all__ = ["Lost", "is_regenerated", "lost_since"]
 
 _TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".bak", ".old", ".orig", ".org", ".rst")
 _PROMOTION = r"(?:<!-- openclaw-memory-lineage:.*\n)?(<!-- openclaw-memory-promotion:.*-->)\s*\n- .*"
-_HABIT = 2  # earlier overwrites in a row that show a file to be a report, not a record
+# A file is a report, not a record, if its last changes all overwrote it, or half of its recent ones did.
+_LAST, _RECENT = 2, 6
 
 
 class Lost(NamedTuple):
@@ -72,12 +74,13 @@ def is_regenerated(git: Git, lost: Lost) -> bool:
     """Whether the file's last committed changes overwrote it too, as a job does with its latest report."""
     from evolvelint.subjects.memory.upkeep.loss import text_loss
 
-    commits = git.run("--literal-pathspecs", "rev-list", f"-{_HABIT + 1}", lost.commit, "--", lost.path) or b""
+    commits = git.run("--literal-pathspecs", "rev-list", f"-{_RECENT + 1}", lost.commit, "--", lost.path) or b""
     names = [f"{commit}:./{lost.path}" for commit in commits.decode().split()]
-    if len(names) <= _HABIT or "\n" in lost.path:
+    if len(names) <= _LAST or "\n" in lost.path:
         return False
     texts = [_plain_text(lost.path, data) for _, data in _objects(git, names)]
-    return all(map(text_loss, texts[1:], texts))
+    overwrote = [text_loss(old, new) is not None for new, old in pairwise(texts)]
+    return all(overwrote[:_LAST]) or 2 * sum(overwrote) >= _RECENT
 
 
 def _committed(memory: Memory, git: Git) -> dict[str, str]:
