@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from evolvelint.write_guard.effects import Effect, Text, below, files_at, known, unknown
 
@@ -98,8 +98,14 @@ def _dd(shell: Shell, arguments: list[str], stdin: Text) -> None:
 def _sed(shell: Shell, arguments: list[str], stdin: Text) -> None:
     options, operands = _split(arguments, ("e", "expression", "f", "file"))
     if options.keys() & {"i", "in-place"}:
+        kind: Literal["replace", "edit"] = "replace" if any(map(_deletes_a_range, arguments)) else "edit"
         for path in filter(os.path.isfile, map(shell.path, operands)):
-            shell.record(Effect("edit", path))
+            shell.record(Effect(kind, path))
+
+
+def _deletes_a_range(script: str) -> bool:
+    """As in `5,200d`, `/^## Old/,$d` and a bare `d`."""
+    return bool(re.search(r"(?:^|;)\s*(?:(?:\d+|/[^/]*/)\s*,\s*(?:\+?\d+|\$|/[^/]*/)\s*!?)?\s*d\s*(?:;|$)", script))
 
 
 def _git(shell: Shell, arguments: list[str], stdin: Text) -> None:

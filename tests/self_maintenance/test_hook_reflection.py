@@ -84,6 +84,8 @@ def bash(root, command, *flags):
         "head -3 MEMORY.md > new && mv new MEMORY.md",
         "truncate -s 0 memory/2026-12-01.md",
         "dd if=/dev/zero of=MEMORY.md",
+        "sed -i '5,200d' MEMORY.md",
+        "sed -i '' -e '/^## Old/,$d' MEMORY.md",
     ],
 )
 def test_a_command_that_loses_the_agents_files_is_asked_about(shared, command):
@@ -117,6 +119,7 @@ def test_a_command_that_loses_the_agents_files_is_asked_about(shared, command):
         "find memory -empty -delete",
         "find . -name '*.md' | xargs grep rm",
         "sed -i s/rye/wheat/ MEMORY.md",
+        "sed -i '3d; /rye/d' MEMORY.md",
         "rm 'unclosed",
     ],
 )
