@@ -7,7 +7,8 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from evolvelint.engine.disk import read_file
 from evolvelint.formats.jsonl import parse_json
@@ -16,20 +17,31 @@ from evolvelint.model import Finding, UsageError
 
 BASELINE_VERSION = 1
 _FIELDS = ("rule", "path", "fingerprint", "workspace")
+# Ordinary edits must not bring an oversized file back, but it may not go on losing more in silence.
+_GROWTH_ACCEPTED = 1.25
 
 Entry = tuple[str, ...]
 
 
+class Accepted(NamedTuple):
+    """How many findings of one entry there were and, if they measure something against a limit, its size."""
+
+    findings: int
+    size: int
+
+
 def baseline_text(findings: Iterable[Finding], *, several_workspaces: bool = False) -> str:
-    counts = Counter((*entry_of(it), _folder_name(it) if several_workspaces else "") for it in findings)
-    entries = [
-        {**{key: value for key, value in zip(_FIELDS, entry, strict=True) if value or key == "path"}, "count": count}
-        for entry, count in sorted(counts.items())
-    ]
+    groups: dict[Entry, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((*entry_of(finding), _folder_name(finding) if several_workspaces else ""), []).append(finding)
+    entries = []
+    for entry, group in sorted(groups.items()):
+        fields = dict(zip(_FIELDS, entry, strict=True)) | {"count": len(group), "size": max(map(_size, group))}
+        entries.append({key: value for key, value in fields.items() if value or key == "path"})
     return json.dumps({"version": BASELINE_VERSION, "findings": entries}, indent=2) + "\n"
 
 
-def read_baseline(path: str | os.PathLike[str]) -> Counter[Entry]:
+def read_baseline(path: str | os.PathLike[str]) -> dict[Entry, Accepted]:
     document = read_file(path)
     if document.problem:
         raise UsageError(f"the baseline {path} {document.problem}; make one with --write-baseline")
@@ -39,22 +51,29 @@ def read_baseline(path: str | os.PathLike[str]) -> Counter[Entry]:
     try:
         if str(stored["version"]) != str(BASELINE_VERSION):
             raise UsageError(f"{path}: this evolvelint reads baseline version {BASELINE_VERSION}; upgrade it")
-        return Counter(
-            {tuple(entry.get(key, "") for key in _FIELDS): int(entry["count"]) for entry in stored["findings"]}
-        )
+        return {
+            tuple(entry.get(key, "") for key in _FIELDS): Accepted(int(entry["count"]), int(entry.get("size", 0)))
+            for entry in stored["findings"]
+        }
     except (AttributeError, TypeError, KeyError, ValueError, OverflowError):
         raise UsageError(f"{path} is not a baseline; make one with --write-baseline") from None
 
 
-def beyond_baseline(findings: Iterable[Finding], accepted: Counter[Entry]) -> list[Finding]:
-    left, new = accepted.copy(), []
+def beyond_baseline(findings: Iterable[Finding], accepted: Mapping[Entry, Accepted]) -> list[Finding]:
+    seen, new = Counter[Entry](), []
     for finding in findings:
         own = (*entry_of(finding), _folder_name(finding))
         entry = own if own in accepted else (*own[:-1], "")
-        left[entry] -= 1
-        if left[entry] < 0:
+        count, size = accepted.get(entry, (0, 0))
+        seen[entry] += 1
+        if seen[entry] > count or (size and _size(finding) > size * _GROWTH_ACCEPTED):
             new.append(finding)
     return new
+
+
+def _size(finding: Finding) -> int:
+    size = finding.data.get("size")
+    return size if type(size) is int and "limit" in finding.data else 0
 
 
 def _folder_name(finding: Finding) -> str:
