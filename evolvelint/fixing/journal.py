@@ -99,9 +99,12 @@ class Journal:
         for folder in (home, os.path.dirname(journal.folder), journal.folder):
             if not os.path.lexists(folder):
                 os.mkdir(folder, 0o700)
+                if folder != journal.folder:  # the run itself may hold bytes that only root could read
+                    system.give_away(folder, root)
             _require_folder(folder)
             if folder == home and not os.path.lexists(ignore := os.path.join(home, ".gitignore")):
                 write_new(ignore, b"*\n")
+                system.give_away(ignore, root)
         journal.mark_unfinished()
         journal.record({"kind": "run", "version": JOURNAL_VERSION, "time": now.isoformat(timespec="seconds")})
         for folder in (journal.folder, os.path.dirname(journal.folder), home, root):

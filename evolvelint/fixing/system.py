@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -107,6 +107,13 @@ def opened(path: str, flags: int = os.O_RDONLY, mode: int = 0o600) -> Iterator[i
         yield descriptor
     finally:
         os.close(descriptor)
+
+
+def give_away(path: str, like: str) -> None:
+    """What root makes in an agent's workspace must be the agent's to change."""
+    if os.geteuid() == 0:
+        with suppress(OSError):
+            os.chown(path, *os.stat(like)[4:6], follow_symlinks=False)
 
 
 def sync_folder(folder: str) -> None:

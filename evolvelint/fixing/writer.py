@@ -121,7 +121,7 @@ class Writer:
             system.rename_new(source, target)
         elif step.old is None:
             self._stage(spare, content, template := self._template(step))
-            _give_away(spare, template or os.path.dirname(target))
+            system.give_away(spare, template or os.path.dirname(target))
             begin(None, step.new)
             system.rename_new(spare, target)
         else:
@@ -245,7 +245,7 @@ class Writer:
             self._make_folders(os.path.dirname(folder), like)
             self.journal.record({"kind": "folder", "path": os.path.relpath(folder, self.guard.root)})
             os.makedirs(folder, stat.S_IMODE(os.stat(like).st_mode) | 0o700 if os.path.isdir(like) else 0o777, True)
-            _give_away(folder, os.path.dirname(folder))
+            system.give_away(folder, os.path.dirname(folder))
             system.sync_folder(os.path.dirname(folder))
 
 
@@ -281,13 +281,6 @@ def _not_yet_written(copy: bytes, since: bytes) -> bytes:
     if copy in since:
         return b""
     return copy[len(since) :] if copy.startswith(since) else copy
-
-
-def _give_away(path: str, like: str) -> None:
-    """What root makes in an agent's workspace must be the agent's to change."""
-    if os.geteuid() == 0:
-        with suppress(OSError):
-            os.chown(path, *os.stat(like)[4:6], follow_symlinks=False)
 
 
 def _copy_attributes(like: str, descriptor: int) -> None:
