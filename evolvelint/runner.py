@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 def check_workspace(session: Session, unfixable: tuple[str, ...] = ()) -> Result:
     lint = session.lint()
-    findings = lint.findings
-    if findings:
+    if lint.findings:
         from evolvelint.fixing.offers import Offers
 
-        findings = Offers(lint, unfixable).findings()
-    result = _result(lint, findings)
+        result = _with_offers(Offers(lint, unfixable), ())
+    else:
+        result = _result(lint, [])
     if ".evolvelint" in session.workspace.entries():
         result.notices += _unfinished_runs(session)
     return result
@@ -43,11 +43,13 @@ def preview_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     from evolvelint.fixing.planner import Planner, replay
 
     plan = Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
+    # Before any fix is settled, since the first pass offers these very ones.
+    result = _with_offers(plan.first, plan.crashes)
     if plan.fixes:
         commit = Commit(session, guard, plan.fixes, plan.last.lint.workspace)
         commit._wrapped(lambda: commit._completed(policy.refuse), dry_run=True)
+        result.errors += [crash for crash in session.registry.plugins.crashes if crash not in result.errors]
     standing = [fix._settle("skipped", DRY_RUN) for fix in plan.fixes if fix.status == "planned"]
-    result = _with_offers(plan.first, plan.crashes)
     result.diff = diff_of(replay(Draft(session.workspace), standing), private=True)
     result.fixes = plan.fixes + plan.left_out
     result.notices += _unfinished_runs(session)
@@ -132,7 +134,10 @@ def combined(results: Iterable[Result]) -> Result:
 
 
 def _with_offers(offers: Offers, crashes: Sequence[Crash]) -> Result:
-    return _result(offers.lint, offers.findings(), crashes)
+    result = _result(offers.lint, offers.findings(), crashes)
+    pairs = zip(result.findings, map(offers.safest, offers.lint.findings), strict=True)
+    result._offered = {finding: fix for finding, fix in pairs if fix}
+    return result
 
 
 def _result(lint: Pass, findings: list[Finding], earlier_crashes: Sequence[Crash] = ()) -> Result:
@@ -144,6 +149,12 @@ def _result(lint: Pass, findings: list[Finding], earlier_crashes: Sequence[Crash
     result.skipped = lint.skipped
     unlisted = lint.workspace._disk.unlisted
     result.notices = session.notices + [f"{folder or '.'}/ cannot be listed: {why}" for folder, why in unlisted.items()]
+    if session.config.reflection:
+        from evolvelint.engine.config_file import idle_actions
+
+        result.notices += idle_actions(session.config)
+    if session.request.since and not session.git.available:
+        result.notices.append("--since changes nothing outside a git repository")
     result._passes = [lint]
     return result
 
@@ -162,7 +173,7 @@ def _save_report(result: Result, committer: Committer) -> None:
     from evolvelint.reports.markdown import render
 
     if journal := committer.journal:
-        result.run_id = journal.id
+        result.run_id = result._runs[committer.session.label] = journal.id
         try:
             write_new(os.path.join(journal.folder, "report.md"), render(result).encode())
         except OSError as error:

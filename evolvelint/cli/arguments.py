@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
@@ -27,6 +28,7 @@ COMMANDS = {
     "init": "write a config file, or install the agent skill or the write guard",
     "hook": "answer a Claude Code hook on standard input",
 }
+_AGENT_FILES = ("AGENTS.md", "CLAUDE.md", "IDENTITY.md", "MEMORY.md", "SKILL.md", "SOUL.md", "TOOLS.md", "USER.md")
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,7 +54,7 @@ def parser_for(command: str) -> Parser:
     add = parser.add_argument_group("shared options").add_argument
     add("--host", metavar="HOSTS", **names(), help="openclaw, claude-code, codex, agentskills (default: detected)")
     add("--format", default="text", help="text, json, markdown, sarif, github, junit or html")
-    add("--output", metavar="FILE", help="write the report here instead of printing it")
+    add("--output", metavar="FILE", type=_report_file, help="write the report here instead of printing it")
     add("--config", metavar="FILE", help="use this config instead of the workspace's .evolvelint.yaml")
     add("-o", "--option", metavar="RULE.OPTION=VALUE", action="append", default=[], help="set a rule's option")
     add("-p", "--plugin", metavar="MODULE", action="append", default=[], help="load a plugin")
@@ -112,6 +114,13 @@ def plain_format(arguments: argparse.Namespace) -> str:
 
 def _split(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _report_file(path: str) -> str:
+    """No journal stands behind a report, so a slip must not put one in place of the agent's own files."""
+    if os.path.basename(path) in _AGENT_FILES and os.path.exists(path):
+        raise argparse.ArgumentTypeError(f"the report would overwrite {path}")
+    return path
 
 
 def _moment(text: str) -> datetime:

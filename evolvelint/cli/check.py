@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from contextlib import redirect_stdout
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +57,8 @@ def execute(arguments: argparse.Namespace) -> int:
         os.access(it, os.W_OK) for it in (output, os.path.dirname(output) or ".")
     ):
         raise UsageError(f"cannot write {output}: its folder is missing or read-only")
+    if arguments.write_baseline:
+        _require_replaceable(arguments.write_baseline)
     registry = registry_from(arguments)
     render = renderer(arguments.format, registry)
     terminal = Terminal()
@@ -69,8 +72,10 @@ def execute(arguments: argparse.Namespace) -> int:
         progress=terminal.progress if sys.stderr.isatty() else None,
     )
     try:
-        sessions = open_sessions(arguments.paths or ["."], request, registry)
-        result = runner.combined([_run(session, arguments, terminal) for session in sessions])
+        # A rule that prints would spoil a report that a program reads.
+        with redirect_stdout(sys.stderr):
+            sessions = open_sessions(arguments.paths or ["."], request, registry)
+            result = runner.combined([_run(session, arguments, terminal) for session in sessions])
     finally:
         terminal.close()
     if arguments.level is not None and not (arguments.fix or arguments.diff):
@@ -106,6 +111,18 @@ def _baseline(path: str | None) -> Any:
     from evolvelint.engine.baseline import beyond_baseline, read_baseline
 
     return partial(beyond_baseline, accepted=read_baseline(path))
+
+
+def _require_replaceable(path: str) -> None:
+    """`--write-baseline notes.md` reads as if it named a file to accept the findings of."""
+    from evolvelint.engine.baseline import read_baseline
+
+    # One that is named as such may be damaged, by a merge for instance.
+    if os.path.isfile(path) and os.path.getsize(path) and "baseline" not in os.path.basename(path):
+        try:
+            read_baseline(path)
+        except UsageError:
+            raise UsageError(f"--write-baseline would overwrite {path}, which is not a baseline") from None
 
 
 def _write_baseline(result: Result, path: str) -> int:

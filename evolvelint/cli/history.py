@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections import Counter
 from typing import Any
 
@@ -24,7 +25,8 @@ def execute(arguments: argparse.Namespace) -> int:
     style = plain_format(arguments)
     checked_registry(arguments)
     roots = [str(workspace.root) for workspace in locate([arguments.path])]
-    runs = [_describe(root, id) for root in roots for id in reversed(run_ids(root))]
+    named = [(root, _describe(root, id)) for root in roots for id in reversed(run_ids(root))]
+    runs = [run | {"workspace": os.path.relpath(root)} if roots[1:] else run for root, run in named]
     if style == "json":
         emit(dumps(plain({"schema_version": SCHEMA_VERSION, "runs": runs})), arguments.output)
     else:
@@ -56,4 +58,5 @@ def _describe(root: str, id: str) -> dict[str, Any]:
 
 def _line(run: dict[str, Any]) -> str:
     rules = ", ".join(f"{rule} {times}" for rule, times in Counter(fix["rule"] for fix in run["fixes"]).items())
-    return f"{run['run_id']}  {run['status']:<13} {counted(len(run['fixes']), 'fix')}{f': {rules}' if rules else ''}"
+    fixes = counted(len(run["fixes"]), "fix") + (f" in {run['workspace']}" if "workspace" in run else "")
+    return f"{run['run_id']}  {run['status']:<13} {fixes}{f': {rules}' if rules else ''}"

@@ -10,6 +10,7 @@ from evolvelint.cli.arguments import plain_format, registry_from, request_from
 from evolvelint.cli.console import emit
 from evolvelint.engine.discovery import locate
 from evolvelint.fixing.guard import Guard
+from evolvelint.fixing.journal import run_ids
 from evolvelint.fixing.undo import UndoResult
 from evolvelint.formats.english import counted
 from evolvelint.reports.json_report import SCHEMA_VERSION, dumps, plain
@@ -25,9 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     as_json = plain_format(arguments) == "json"
     request, registry = request_from(arguments), registry_from(arguments)
+    workspaces = locate(arguments.paths or ["."])
+    # A run belongs to one of several workspaces. If it is in none, the first says so.
+    workspaces = [it for it in workspaces if arguments.run in run_ids(str(it.root))] or workspaces
     results = [
         runner.undo_workspace(workspace, request, registry, Guard(workspace.root, arguments.allow_write), arguments.run)
-        for workspace in locate(arguments.paths or ["."])
+        for workspace in workspaces
     ]
     if as_json:
         report = {
@@ -46,7 +50,9 @@ def execute(arguments: argparse.Namespace) -> int:
 def _lines(result: UndoResult) -> Iterator[str]:
     for kept in result.kept:
         for fix in kept.fixes:
-            yield f"kept {fix['paths'][0] if fix['paths'] else ''}: {fix['summary']} ({fix['rule']})"
+            # The file that stood in the way, rather than a backup that the fix happened to make first.
+            path = min(fix["paths"], key=lambda path: not kept.reason.startswith(path), default="")
+            yield f"kept {path}: {fix['summary']} ({fix['rule']})"
         yield f"  because {kept.reason}"
     yield from (f"note: {notice}" for notice in result.notices)
     if result.run_id is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from evolvelint.engine.config import CONFIG_VERSION, Config
+from evolvelint.engine.config import CONFIG_VERSION, Config, matches
 from evolvelint.engine.disk import read_file
 from evolvelint.engine.suggest import unknown
 from evolvelint.formats.document import Document
@@ -20,6 +20,10 @@ _ROBOT_EVOLVE_OPTIONS = {
     "temp_file_max_age_days": ("temp-stale", "max_age_days"),
 }
 _MATRIX_NAME = "safety-matrix.json"
+_ACTIONS = (
+    *("default", "file_delete", "file_overwrite", "message_send", "payment_execute"),
+    *("system_command", "shell", "tool"),
+)
 
 
 def load_config(source: str | os.PathLike[str] | Document) -> Config:
@@ -33,6 +37,16 @@ def load_config(source: str | os.PathLike[str] | Document) -> Config:
         return Config(**_fields(values), source=document.path, trusted=trusted)
     except UsageError as error:
         raise UsageError(f"{document.path}: {error}") from None
+
+
+def idle_actions(config: Config) -> list[str]:
+    """A remark on each `reflection` pattern that can match nothing. An error would silence the whole guard."""
+    kinds = {pattern: pattern.partition(":")[0].strip() for pattern in config.reflection.get("actions", ())}
+    return [
+        f"{config.source}: the guard never asks about '{pattern}': {unknown('action', kind, _ACTIONS)}"
+        for pattern, kind in kinds.items()
+        if not any(matches(action, (kind,)) for action in _ACTIONS)
+    ]
 
 
 def _read_mapping(document: Document) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def diff_of(draft: Draft, *, private: bool) -> str:
         before, after = old.text if old else "", new.text
         if not private:
             before, after = _quotable(old) if old else "", _quotable(new)
-            if (old.text if old else "")[len(before) :] != new.text[len(after) :]:
+            if (old.text if old else "")[len(before) :].lstrip() != new.text[len(after) :].lstrip():
                 lines.append("# changes to private text are not shown; --diff shows them\n")
         lines += _hunks(_split(_masked(before)), _split(_masked(after)))
     return "".join(lines)

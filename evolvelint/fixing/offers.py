@@ -44,10 +44,13 @@ class Offers:
         """The pass's findings, each with the safest fix on offer, or else its proposal."""
         return [it.replace(fix=offer) if (offer := self._offer(it)) else it for it in self.lint.findings]
 
+    def safest(self, finding: Finding) -> Fix | None:
+        answers = (self.ask(finding, fixer) for fixer in self.fixers(finding))
+        return next((fix for fix in answers if fix and fix.status == "planned"), None)
+
     def _offer(self, finding: Finding) -> Offer | None:
-        for fixer in self.fixers(finding):
-            if (fix := self.ask(finding, fixer)) and fix.status == "planned":
-                return Offer(fix.level, fix.summary)
+        if fix := self.safest(finding):
+            return Offer(fix.level, fix.summary)
         # A proposal beside a fixer is written for when that fixer declines, not for when it was never asked.
         unasked = matches(finding.rule, self._unfixable) and self.lint.session.registry.fixers(finding.rule)
         return Offer(PROPOSAL_LEVEL, finding.proposal) if finding.proposal and not unasked else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from evolvelint.formats.secrets import mask
 from evolvelint.reports.ci import Repository, advice, mishaps
-from evolvelint.reports.wording import inert
+from evolvelint.reports.wording import inert, notices
 
 if TYPE_CHECKING:
     from evolvelint.reports.result import Result
@@ -31,7 +31,7 @@ def _lines(result: Result) -> Iterator[str]:
         lines = [f"{path}:{span.line}: {finding.rule} {finding.message}", *advice(finding)]
         yield _command(_COMMANDS[str(finding.severity)], properties, lines)
     yield from (_command("error", {"title": "evolvelint"}, [mishap]) for mishap in mishaps(result))
-    yield from (_command("notice", {"title": "evolvelint"}, [notice]) for notice in result.notices)
+    yield from (_command("notice", {"title": "evolvelint"}, [notice]) for notice in notices(result))
 
 
 def _command(name: str, properties: Mapping[str, object], lines: Sequence[str]) -> str:

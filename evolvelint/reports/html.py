@@ -14,18 +14,15 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from evolvelint import __version__
-from evolvelint.fixing.offers import Offers
 from evolvelint.formats.english import counted
 from evolvelint.formats.secrets import mask
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
 from evolvelint.reports.ci import mishaps
 from evolvelint.reports.html_hosts import HostsView
 from evolvelint.reports.json_report import plain
-from evolvelint.reports.wording import command, fixable, inert, recognised, setting, tally
+from evolvelint.reports.wording import command, fixable, inert, recognised, setting, tally, undo_commands
 
 if TYPE_CHECKING:
-    from evolvelint.engine.lint import Pass
-    from evolvelint.fixing.fix import Fix
     from evolvelint.reports.result import Result
 
 _DIFF_LINES_SHOWN = 80
@@ -61,13 +58,14 @@ def render(result: Result) -> str:
     environment.filters |= {"count": counted, "diff": lambda fix: _diff_lines(fix.diff()), "evidence": _evidence}
     entries = list(_entries(result))
     workspaces = [HostsView(lint) for lint in result._passes]
+    calm = "good" if recognised(result) and not mishaps(result) else "warning"
     page = environment.from_string((folder / "report.html").read_text(encoding="utf-8")).render(
         result=result,
         version=__version__,
         style=Markup(style),
         style_digest=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
         tally=tally(result.findings) if recognised(result) else "Nothing here looks like an agent workspace",
-        worst=next((it for it in SEVERITIES if any(one.severity == it for one in result.findings)), "good"),
+        worst=next((it for it in SEVERITIES if any(one.severity == it for one in result.findings)), calm),
         setting=setting(result),
         commands=list(_commands(result)),
         mishaps=mishaps(result) + [failure for view in workspaces for failure in view.failures],
@@ -86,24 +84,11 @@ def _shown(value: Any) -> Any:
 
 
 def _entries(result: Result) -> Iterator[Entry]:
-    diffs = {key: diff for lint in result._passes for key, diff in _offered_diffs(lint, result)}
     several = len(result.workspaces) > 1
     for number, finding in enumerate(result.findings, 1):
         path = f"{finding.workspace}/{finding.path}" if several else finding.path
-        yield Entry(number, finding, f"{path}:{finding.line}", _diff_lines(diffs.get(_key(finding), "")))
-
-
-def _offered_diffs(lint: Pass, result: Result) -> Iterator[tuple[object, str]]:
-    offers, wanted = Offers(lint), {_key(finding) for finding in result.findings if finding.fix}
-    for finding in lint.findings:
-        if _key(finding) in wanted:
-            answers: Iterator[Fix | None] = (offers.ask(finding, fixer) for fixer in offers.fixers(finding))
-            if fix := next((fix for fix in answers if fix and fix.status == "planned"), None):
-                yield _key(finding), fix.diff()
-
-
-def _key(finding: Finding) -> object:
-    return finding.workspace, finding.rule, finding.span, finding.subject, finding.message
+        fix = result._offered.get(finding)
+        yield Entry(number, finding, f"{path}:{finding.line}", _diff_lines(fix.diff() if fix else ""))
 
 
 def _diff_lines(diff: str) -> list[tuple[str, str]]:
@@ -148,6 +133,5 @@ def _commands(result: Result) -> Iterator[tuple[str, str]]:
     flags += [f"--config {shlex.quote(str(request.config))}"] if request.config else []
     for level in sorted(set(levels)):
         words = ["--fix", *(["--level", str(level)] if level else []), *flags]
-        yield f"Fix {sum(one <= level for one in levels):,}", command(result, *words)
-    if result.run_id:
-        yield "Undo", command(result, "undo", "--run", result.run_id)
+        yield f"Fix {counted(sum(one <= level for one in levels), 'finding')}", command(result, *words)
+    yield from (("Undo", line) for line in undo_commands(result))

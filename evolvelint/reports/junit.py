@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evolvelint.reports.ci import Repository, advice, mishaps
-from evolvelint.reports.wording import inert
+from evolvelint.reports.wording import NOT_RECOGNISED, inert, recognised
 
 if TYPE_CHECKING:
     from evolvelint.engine.lint import Pass
@@ -28,6 +28,9 @@ def render(result: Result) -> str:
         suite.extend(list(_quiet_rules(lint, {it.rule for it in findings} | {it.rule for it in result.errors})))
     for mishap in map(inert, mishaps(result)):
         SubElement(SubElement(root[0], "testcase", classname="evolvelint", name=mishap), "error", message=mishap)
+    if not recognised(result):
+        case = SubElement(root[0], "testcase", classname="evolvelint", name="workspace")
+        SubElement(case, "skipped", message=NOT_RECOGNISED)
     if result.notices:
         SubElement(root[0], "system-err").text = "\n".join(map(inert, result.notices))
     for element in (root, *root):

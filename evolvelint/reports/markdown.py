@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES
-from evolvelint.reports.wording import command, inert, notices, setting, tally
+from evolvelint.reports.wording import inert, notices, setting, tally, undo_commands
 
 if TYPE_CHECKING:
     from evolvelint.reports.result import Result
@@ -35,8 +35,7 @@ def _lines(result: Result) -> Iterator[str]:
     left = " left" if result.run_id else ""
     time = result.now.isoformat(timespec="seconds")
     yield f"{tally(result.findings)}{left} in {escaped(setting(result))}, at {time}."
-    if result.run_id:
-        yield f"Take run {result.run_id} back with {code(command(result, 'undo', '--run', result.run_id))}."
+    yield from (f"Take it back with {code(line)}." for line in undo_commands(result))
     for status in ("applied", "skipped", "failed"):
         yield from _section(
             f"Fixes {status}",

@@ -31,6 +31,8 @@ class Result:
         self.run_id: str | None = None
         self.diff = ""  # the whole plan of a dry run, private lines included
         self._passes: list[Pass] = []  # the last one over each workspace
+        self._runs: dict[str, str] = {}  # the run's id in each workspace that was changed
+        self._offered: dict[Finding, Fix] = {}
 
     @property
     def workspaces(self) -> dict[str, Workspace]:
@@ -59,3 +61,5 @@ class Result:
         self.run_id = other.run_id or self.run_id
         self.diff += other.diff
         self._passes += other._passes
+        self._runs = self._runs | other._runs
+        self._offered = self._offered | other._offered

@@ -16,7 +16,7 @@ from evolvelint.formats.secrets import mask
 from evolvelint.reports.ci import Repository, advice, mishaps
 from evolvelint.reports.json_report import dumps, plain
 from evolvelint.reports.markdown import escaped
-from evolvelint.reports.wording import inert
+from evolvelint.reports.wording import inert, notices
 
 if TYPE_CHECKING:
     from evolvelint.engine.declarations import Rule
@@ -31,7 +31,7 @@ _FINGERPRINT = "evolvelint/v1"
 def render(result: Result) -> str:
     rules = _rules(result)
     failures = [{"level": "error", "message": {"text": _text(it)}} for it in mishaps(result)]
-    notes = [{"level": "note", "message": {"text": _text(it)}} for it in result.notices]
+    notes = [{"level": "note", "message": {"text": _text(it)}} for it in notices(result)]
     run = {
         "tool": {"driver": {"name": "evolvelint", "version": __version__, "rules": [*map(_descriptor, rules)]}},
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures + notes}],

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from evolvelint.formats.english import counted
 from evolvelint.model import PROPOSAL_LEVEL, Finding
 from evolvelint.reports.result import DRY_RUN
-from evolvelint.reports.wording import NOT_RECOGNISED, command, fixable, inert, recognised, setting, shown_path, tally
+from evolvelint.reports.wording import NOT_RECOGNISED, fixable, inert, recognised, setting, shown_path, tally
 
 if TYPE_CHECKING:
     from evolvelint.fixing.fix import Fix
@@ -179,14 +180,16 @@ class _Text:
 
     def _summary(self) -> Iterator[str]:
         result = self.result
-        if applied := sum(fix.status == "applied" for fix in result.fixes):
-            report = shown_path(next(reversed(result.workspaces)), f".evolvelint/runs/{result.run_id}/report.md")
-            undo = self.paint(inert(command(result, "undo")), "bold")
-            yield f"Applied {counted(applied, 'fix')}; the report is in {inert(report)}. Take it back with: {undo}"
+        for label, run in result._runs.items():
+            applied = sum(fix.status == "applied" and fix.finding.workspace == label for fix in result.fixes)
+            named = [] if label == "." else [label]
+            report = inert("/".join([*named, f".evolvelint/runs/{run}/report.md"]))
+            undo = self.paint(inert(shlex.join(["evolvelint", "undo", *named])), "bold")
+            yield f"Applied {counted(applied, 'fix')}; the report is in {report}. Take it back with: {undo}"
         if not recognised(result):
             yield NOT_RECOGNISED
             return
-        left = " left" if applied else ""
+        left = " left" if result.run_id else ""
         yield f"{self.paint(tally(result.findings), 'bold')}{left} in {setting(result)}.{self._next_command()}"
 
     def _next_command(self) -> str:

@@ -78,6 +78,14 @@ def command(result: Result, *words: str) -> str:
     return " ".join(["evolvelint", *words, *map(shlex.quote, paths)])
 
 
+def undo_commands(result: Result) -> list[str]:
+    """One for each workspace that the run changed."""
+    return [
+        shlex.join(["evolvelint", "undo", "--run", run, *([label] if label != "." else [])])
+        for label, run in result._runs.items()
+    ]
+
+
 def fixable(result: Result) -> list[Finding]:
     """The findings that a run with `--fix` could still repair."""
     tried = {

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -164,3 +165,57 @@ def test_version_explain_and_shared_flags_before_the_command(root):
     assert run("--version").stdout == f"evolvelint {evolvelint.__version__}\n"
     assert "20,000" in run("explain", "memory-size").stdout
     assert "acme-owner" in run("-p", "acme", "rules", env=ACME).stdout
+
+
+@pytest.mark.parametrize("style", ["text", "markdown", "html"])
+def test_the_suggested_undo_leaves_other_workspaces_alone(tmp_path, style):
+    for name in ("one", "two"):
+        write(tmp_path / name, WORKSPACE | {"skills/deploy/SKILL.md": BROKEN.format("deploy")})
+    run("--fix", "two", cwd=tmp_path)
+    before = snapshot(tmp_path / "one"), snapshot(tmp_path / "two")
+    shown = run("--fix", "--format", style, "one", "two", cwd=tmp_path).stdout
+    (suggested,) = re.findall(r"evolvelint (undo[\w -]*)", shown)
+    assert run(*suggested.split(), cwd=tmp_path).returncode == 0
+    assert (snapshot(tmp_path / "one"), snapshot(tmp_path / "two")) == before
+
+
+def test_runs_are_told_apart_in_a_state_folder(tmp_path):
+    write(tmp_path, {"openclaw.json": "{}"})
+    for name, day in (("workspace", "2026-12-01"), ("workspace-shop", "2026-12-02")):
+        write(tmp_path / name, WORKSPACE | {"skills/deploy/SKILL.md": BROKEN.format("deploy")})
+        run_id = report("--fix", "--now", day, name, cwd=tmp_path)["run_id"]
+    assert run("undo", "--run", run_id, cwd=tmp_path).returncode == 0
+    runs = report("history", cwd=tmp_path)["runs"]
+    assert [(it["workspace"], it["status"]) for it in runs] == [("workspace", "applied"), ("workspace-shop", "undone")]
+
+
+def test_a_kept_fix_is_named_by_the_file_that_changed(tmp_path):
+    old = "".join(f"## 2025-01-{day:02}\n\n{f'Sheared flock {day}. ' * 60}\n\n" for day in range(1, 29))
+    run("--fix", "--level", "1", cwd=write(tmp_path, WORKSPACE | {"MEMORY.md": old}))
+    assert run("undo", cwd=write(tmp_path, {"MEMORY.md": "# Mine\n"})).stdout.startswith("kept MEMORY.md: ")
+
+
+@pytest.mark.parametrize("style", ["text", "json", "markdown", "sarif", "github", "junit", "html"])
+def test_every_format_says_when_nothing_was_recognised(tmp_path, style):
+    assert "Nothing here looks like an agent workspace" in run("--format", style, cwd=tmp_path).stdout
+
+
+def test_settings_without_effect_are_remarked_on(root):
+    write(root, {".evolvelint.yaml": "reflection: {actions: [default, 'file_*:x', 'file_delet:data/*']}"})
+    pattern, since = report("--since", "main", cwd=root)["summary"]["notices"]
+    assert pattern.endswith("'file_delet:data/*': unknown action 'file_delet'; did you mean 'file_delete'?")
+    assert since == "--since changes nothing outside a git repository"
+
+
+def test_a_rule_that_prints_does_not_spoil_the_report(root, tmp_path_factory):
+    source = "import evolvelint\n@evolvelint.rule('noisy')\ndef noisy():\n    print('here')\n"
+    folder = write(tmp_path_factory.mktemp("plugins"), {"noisy.py": source})
+    assert report("-p", "noisy", "--select", "noisy", cwd=root, env={"PYTHONPATH": str(folder)})["errors"] == []
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_a_pass_by_root_leaves_the_journal_and_the_log_to_the_owner(tmp_path):
+    os.chown(write(tmp_path, {"SOUL.md": "# Soul\n"}), 4321, 4321)
+    run("evolve", "--deep", "--now", "2026-12-25", cwd=tmp_path)
+    made = [".evolvelint", ".evolvelint/.gitignore", ".evolvelint/runs", "memory", "memory/evolution/2026-12.md"]
+    assert {(tmp_path / path).stat().st_uid for path in made} == {4321}

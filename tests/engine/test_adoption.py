@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
-from support import REPOSITORY, WORKSPACE, report, run, write
+from support import REPOSITORY, WORKSPACE, report, run, snapshot, write
 
 from evolvelint import Finding, Span, rule
 from evolvelint.testing import lint
@@ -77,3 +77,21 @@ def test_a_baseline_tells_workspaces_apart(tmp_path):
     write(tmp_path, {"one/skills/a/SKILL.md": owned, "two/skills/a/SKILL.md": SKILL.format("a")})
     found = report(*arguments, "--baseline", "accepted.json", cwd=tmp_path, env=ACME)["findings"]
     assert [(finding["workspace"], finding["rule"]) for finding in found] == [("two", "acme-owner")]
+
+
+@pytest.mark.parametrize(("lines", "rules"), [(1200, []), (1300, ["memory-size"])])
+def test_an_accepted_file_is_reported_again_once_it_has_grown_by_a_quarter(tmp_path, lines, rules):
+    def memory(count):
+        return {"MEMORY.md": "".join(f"- Fleece {number:04} weighs well\n" for number in range(count))}
+
+    run("--write-baseline", "accepted.json", cwd=write(tmp_path, WORKSPACE | memory(1000)))
+    found = report("--baseline", "accepted.json", cwd=write(tmp_path, memory(lines)))["findings"]
+    assert [finding["rule"] for finding in found] == rules
+
+
+@pytest.mark.parametrize(("flag", "path"), [("--write-baseline", "notes.md"), ("--output", "MEMORY.md")])
+def test_a_slip_in_a_flag_overwrites_no_file_of_the_agents(tmp_path, flag, path):
+    before = snapshot(write(tmp_path, WORKSPACE | {"notes.md": "- Mine\n"}))
+    done = run(flag, path, cwd=tmp_path)
+    assert (done.returncode, f"would overwrite {path}" in done.stderr, snapshot(tmp_path)) == (2, True, before)
+    assert [run(flag, "made.json", cwd=tmp_path).returncode for _ in range(2)] == [0, 0]

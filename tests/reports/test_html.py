@@ -94,3 +94,26 @@ def test_verdicts_are_listed_and_a_crashing_host_is_named(tmp_path):
     page = html.render(result)
     assert re.search("(?s)gate-7.*>retire<.*firings <b>1,200</b>", section(page, "verdicts"))
     assert "the model of broken crashed: ValueError: no model" in page
+
+
+def test_the_page_shows_a_diff_without_asking_the_fixer_again(tmp_path):
+    calls = []
+
+    @evolvelint.rule("acme-owner")
+    def find(skill):
+        yield evolvelint.Finding(skill, "No owner")
+
+    @evolvelint.fixer("acme-owner", level=1)
+    def add(skill):
+        calls.append(skill.name)
+        yield skill.frontmatter.set("owner", "north")
+
+    write(tmp_path, {"skills/wool/SKILL.md": "---\nname: wool\ndescription: Grades raw wool\n---\n"})
+    page = html.render(evolvelint.check(tmp_path, plugins=[types.SimpleNamespace(find=find, add=add)]))
+    assert ("+owner: north" in page, calls) == (True, ["wool"])
+
+
+def test_added_frontmatter_is_shown_whole(tmp_path):
+    write(tmp_path, {"skills/wool/SKILL.md": "# Wool\n\nDescription: Grades raw wool by its staple length.\n"})
+    page = html.render(evolvelint.check(tmp_path))
+    assert ("+name: wool" in page, "private text" in page) == (True, False)
