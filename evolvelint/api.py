@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -35,8 +35,10 @@ def check(
 
     `options` maps "RULE.OPTION" to a value. `plugins` holds modules or their names, beside the installed ones.
     """
-    request = Request(hosts, select, ignore, options or {}, config, now)
-    return runner.combined(map(runner.check_workspace, open_sessions(paths or ["."], request, Registry(plugins))))
+    request = _request(hosts, select, ignore, options, config, now)
+    return runner.combined(
+        map(runner.check_workspace, open_sessions(paths or ["."], request, Registry(several(plugins))))
+    )
 
 
 def fix(
@@ -62,11 +64,11 @@ def fix(
 
     if level not in (0, 1, 2):
         raise UsageError("level must be 0, 1 or 2; L3 is never automatic")
-    request = Request(hosts, select, ignore, options or {}, config, now)
+    request = _request(hosts, select, ignore, options, config, now)
     act = runner.preview_workspace if dry_run else runner.fix_workspace
     return runner.combined(
-        act(session, Policy(level, approve), Guard(session.workspace.root, allow_write))
-        for session in open_sessions(paths or ["."], request, Registry(plugins))
+        act(session, Policy(level, approve), Guard(session.workspace.root, several(allow_write)))
+        for session in open_sessions(paths or ["."], request, Registry(several(plugins)))
     )
 
 
@@ -83,4 +85,24 @@ def undo(
     workspace, *others = locate([path])
     if others:
         raise UsageError(f"{path} holds several workspaces; name one, such as {workspace.root}")
-    return runner.undo_workspace(workspace, Request(), Registry(plugins), Guard(workspace.root, allow_write), run)
+    return runner.undo_workspace(
+        workspace, Request(), Registry(several(plugins)), Guard(workspace.root, several(allow_write)), run
+    )
+
+
+def _request(
+    hosts: Sequence[str],
+    select: Sequence[str],
+    ignore: Sequence[str],
+    options: Mapping[str, Any] | None,
+    config: PathLike | None,
+    now: datetime | None,
+) -> Request:
+    if not isinstance(now, datetime | None):
+        raise UsageError(f"now must be a datetime, not {type(now).__name__}")
+    return Request(several(hosts), several(select), several(ignore), options or {}, config, now)
+
+
+def several(given: Any) -> tuple[Any, ...]:
+    """One name or path stands for a list of it. Taken letter by letter, "/data" would allow writing in "/"."""
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

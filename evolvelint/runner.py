@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from evolvelint.engine.config import Config
+from evolvelint.engine.config import CONFIG_NAME, Config
 from evolvelint.engine.lint import Pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
@@ -61,6 +61,7 @@ def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     from evolvelint.fixing.planner import Planner
     from evolvelint.fixing.system import workspace_lock
     from evolvelint.fixing.undo import recover
+    from evolvelint.reports import markdown
 
     with workspace_lock(guard.root):
         _, notices = recover(guard, session)
@@ -81,7 +82,7 @@ def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
         result.fixes = plan.fixes + plan.left_out
         result.notices += notices
         if committer:
-            _save_report(result, committer)
+            _save_report(result, committer, markdown.render)
         return result
 
 
@@ -117,12 +118,12 @@ def write_files(session: Session, name: str, summary: str, operations: Sequence[
         _, notices = recover(guard, session)
         committer = Committer(session, guard, Policy())
         committer.commit([fix], workspace)
-        session.refresh()
-        lint = session.lint()
-        result = _result(lint, lint.findings)
+        # No rule runs: the folder may be someone's whole home.
+        result = _result(Pass(session, workspace, only=()), [])
         result.fixes = [fix]
         result.notices += notices + committer.notices
-        _save_report(result, committer)
+        listing = "".join(f"- `{path}`\n" for path in fix.paths)
+        _save_report(result, committer, lambda _: f"# evolvelint {name}\n\nThis run {summary}:\n\n{listing}")
     return result
 
 
@@ -149,14 +150,20 @@ def _result(lint: Pass, findings: list[Finding], earlier_crashes: Sequence[Crash
     result.skipped = lint.skipped
     unlisted = lint.workspace._disk.unlisted
     result.notices = session.notices + [f"{folder or '.'}/ cannot be listed: {why}" for folder, why in unlisted.items()]
+    result.notices += _idle_settings(session)
+    result._passes = [lint]
+    return result
+
+
+def _idle_settings(session: Session) -> Iterator[str]:
+    if not session.config.source and ".evolvelint.yml" in session.workspace.entries():
+        yield f".evolvelint.yml is not read; rename it to {CONFIG_NAME}"
     if session.config.reflection:
         from evolvelint.engine.config_file import idle_actions
 
-        result.notices += idle_actions(session.config)
+        yield from idle_actions(session.config)
     if session.request.since and not session.git.available:
-        result.notices.append("--since changes nothing outside a git repository")
-    result._passes = [lint]
-    return result
+        yield "--since changes nothing outside a git repository"
 
 
 def _unfinished_runs(session: Session) -> list[str]:
@@ -168,9 +175,8 @@ def _unfinished_runs(session: Session) -> list[str]:
     ]
 
 
-def _save_report(result: Result, committer: Committer) -> None:
+def _save_report(result: Result, committer: Committer, render: Callable[[Result], str]) -> None:
     from evolvelint.fixing.journal import write_new
-    from evolvelint.reports.markdown import render
 
     if journal := committer.journal:
         result.run_id = result._runs[committer.session.label] = journal.id

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from evolvelint import runner
+from evolvelint.api import several
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import empty_workspace, with_contents
@@ -26,8 +27,9 @@ def lint(
 ) -> list[Finding]:
     """The findings in a workspace of these files. A crash in a rule or a fixer fails the test."""
     contents = {path: data.encode() if isinstance(data, str) else data for path, data in files.items()}
-    request = Request(hosts, select, options=options or {}, now=now, environ={})
-    result = runner.check_workspace(Session(with_contents(empty_workspace(), contents), request, Registry(plugins)))
+    request = Request(several(hosts), several(select), options=options or {}, now=now, environ={})
+    workspace = with_contents(empty_workspace(), contents)
+    result = runner.check_workspace(Session(workspace, request, Registry(several(plugins))))
     refuse_crashes(result)
     return result.findings
 

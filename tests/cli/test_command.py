@@ -205,6 +205,8 @@ def test_settings_without_effect_are_remarked_on(root):
     pattern, since = report("--since", "main", cwd=root)["summary"]["notices"]
     assert pattern.endswith("'file_delet:data/*': unknown action 'file_delet'; did you mean 'file_delete'?")
     assert since == "--since changes nothing outside a git repository"
+    (root / ".evolvelint.yaml").rename(root / ".evolvelint.yml")
+    assert "note: .evolvelint.yml is not read" in run(cwd=root).stdout
 
 
 def test_a_rule_that_prints_does_not_spoil_the_report(root, tmp_path_factory):

@@ -217,3 +217,13 @@ def test_a_new_folder_is_no_more_open_than_the_one_its_file_left(tmp_path):
     (tmp_path / "temp").chmod(0o700)
     fix(tmp_path, move("temp/a.txt", ".trash/temp/a.txt"))
     assert (tmp_path / ".trash/temp").stat().st_mode & 0o777 == 0o700
+
+
+def test_one_allowed_folder_given_as_text_allows_only_that_folder(tmp_path):
+    write(tmp_path, {"workspace/a.md": "", "allowed/a.md": "", "other/a.md": ""})
+    fixes = create("../allowed/new.md", "x"), create("../other/new.md", "x")
+    result = fix(tmp_path / "workspace", *fixes, allow_write=str(tmp_path / "allowed"), select="scripted")
+    assert [(it.paths, it.status) for it in result.fixes] == [
+        (("../allowed/new.md",), "applied"),
+        (("../other/new.md",), "skipped"),
+    ]

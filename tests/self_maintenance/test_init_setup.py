@@ -129,3 +129,10 @@ def test_splicing_only_inserts(value, indent):
     assert all(character in characters for character in old)
     assert {event for event, _, _ in guard_in(new).hooks} == {"PreToolUse", "PostToolUse"}
     assert with_guard(new, "evolvelint hook") == new
+
+
+def test_init_lints_nothing(tmp_path):
+    write(tmp_path, {"CLAUDE.md": "# Home\n", "code/skills/wool/SKILL.md": "no frontmatter\n"})
+    run("init", "--hook", cwd=tmp_path)
+    (saved,) = tmp_path.glob(".evolvelint/runs/*/report.md")
+    assert saved.read_text() == "# evolvelint init\n\nThis run set up the write guard:\n\n- `.claude/settings.json`\n"
