@@ -26,11 +26,11 @@ def follow_up(finding: Finding, gates: Gates, goals: Goals, ledgers: Ledgers) ->
         return
     id, branch = finding.subject or "", finding.data["branch"]
     title, topic = _TITLES[branch].format(id=id, **finding.data), f"gate-retirement:{id}"
+    if any(goals.was_filed(f"{kind}:{topic}") for kind in ("investigate", "idea")):
+        return
 
     def is_about_gate(goal: Record) -> bool:
-        fields = goal.value
-        text = f"{fields.get('title')}\n{fields.get('description')}\n{fields.get('origin_signal')}"
-        return id in text and (text.endswith(f":{topic}") or (is_open(goal) and mentions(text, id)))
+        return is_open(goal) and any(mentions(goal.text(key), id) for key in ("title", "description", "origin_signal"))
 
     miss = f" It guards against: {gate.text('fn_description')}" if gate.text("fn_description") else ""
     filed = goals.file(

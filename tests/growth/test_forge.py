@@ -34,6 +34,8 @@ def course(**unlocks):
         (gap() | {"agents/wren/developmental-stage.yaml": "overall_stage: developing\n"}, True),
         (gap() | {"world/knowledge/tree/_tree.yaml": "nodes: {a: {depth: 2, capability_level: EXPLORE}}\n"}, False),
         (gap() | {WORLD: [aspiration(2, {"status": "skipped", "title": "Now: Forge skill: Card wool"})]}, False),
+        (gap() | {WORLD: [aspiration(2, {"title": "Forge skill: Card woollens"})]}, True),
+        (gap() | {"meta/evolution-log.jsonl": [{"filed_signals": {"world": ["idea:forge-ready-gap-1"]}}]}, False),
         (gap() | {WORLD: [aspiration(2, {"origin_signal": "idea:forge-ready-gap-1"})]}, False),
         (gap() | {WORLD: [aspiration(2, {"origin_signal": "idea:forge-ready-gap-10"})]}, True),
         (gap() | {REGISTRY: "skills: [\n"}, False),

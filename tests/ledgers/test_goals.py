@@ -60,6 +60,17 @@ def test_a_goal_is_never_filed_twice(tmp_path, path, twin):
     assert filed(tmp_path, {path: jsonl(aspiration(goals=[goal("g-001-01", "skipped", **twin)]))}).fixes == []
 
 
+@pytest.mark.parametrize(("path", "queue"), [(GOALS, "world"), (OWN_GOALS, "wren")])
+def test_an_evicted_goal_is_not_filed_again(tmp_path, path, queue):
+    names = ['the "café"']
+    filed(tmp_path, {path: jsonl(aspiration())}, names=names)
+    log = tmp_path / "meta/evolution-log.jsonl"
+    assert [row["filed_signals"] for row in rows_of(log)] == [{queue: ['idea:the "café"']}]
+    evicted = aspiration(archived_census={"evicted_ids": {"completed": ["g-001-01"]}})
+    filed(tmp_path, {path: jsonl(evicted), "meta/evolution-log.jsonl": log.read_text()}, names=[*names, "sweep"])
+    assert [(it["id"], it["title"]) for it in rows_of(tmp_path / path)[0]["goals"]] == [("g-001-02", "Idea: sweep")]
+
+
 @pytest.mark.parametrize("path", [GOALS, "world/aspirations-archive.jsonl", OWN_GOALS])
 def test_an_unreadable_store_declines(tmp_path, path):
     result = filed(tmp_path, {path: jsonl(aspiration()) + '{"id": "asp-0\n'})

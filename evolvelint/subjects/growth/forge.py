@@ -16,6 +16,7 @@ from evolvelint.subjects.growth.portfolio import goal_ids_in
 from evolvelint.subjects.ledgers.goals import Goals, evicted_ids, is_open
 from evolvelint.subjects.ledgers.stores import Record, Tree
 from evolvelint.subjects.ledgers.tree import Ledgers
+from evolvelint.subjects.ledgers.values import mentions
 
 __all__ = ["GAPS", "REGISTRY", "Forge", "forge_signal", "forge_title", "forged_names", "is_bare_date"]
 
@@ -82,8 +83,8 @@ class Forge:
 
     def has_goal(self, gap: Record) -> bool:
         """Whether a goal of any status was ever filed to forge it."""
-        signals, titles = self._forge_goals
-        return forge_signal(gap) in signals or any(forge_title(gap) in title for title in titles)
+        title = forge_title(gap)
+        return self._goals.was_filed(forge_signal(gap)) or any(mentions(it, title) for it in self._forge_titles)
 
     def deferral(self, gap: Record) -> Literal["live", "lapsed", "satisfied"] | None:
         """How a deferral to a goal stands. A tracker that cannot be found may be in another queue, so it holds."""
@@ -121,9 +122,8 @@ class Forge:
         return None if stage in ("developing", "applying", "mastering") else f'the agent is at stage "{stage}"'
 
     @cached_property
-    def _forge_goals(self) -> tuple[set[str], list[str]]:
-        titles = [title for goal in self._goals.all if "Forge skill: " in (title := goal.text("title"))]
-        return {goal.text("origin_signal") for goal in self._goals.all}, titles
+    def _forge_titles(self) -> list[str]:
+        return [title for goal in self._goals.all if "Forge skill: " in (title := goal.text("title"))]
 
     @cached_property
     def _statuses(self) -> dict[str, set[str]]:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.workspace import Workspace, contains
+from evolvelint.formats.jsonl import parse_json
 from evolvelint.model import Append, Create, Edit, FileOperation, Move
+from evolvelint.subjects.ledgers.goals import EVOLUTION_LOG, FILED_SIGNALS, WORLD
 from evolvelint.subjects.ledgers.layout import inside
 from evolvelint.subjects.ledgers.stores import JsonTree, append_row
 from evolvelint.subjects.ledgers.tree import Ledgers
@@ -19,12 +22,12 @@ if TYPE_CHECKING:
     from evolvelint import Fix
 
 AUTHOR = "evolvelint"
-EVOLUTION_LOG = "meta/evolution-log.jsonl"
 _CHANGELOG = "changelog.jsonl"
 _HISTORY = ".history"
 _STAMPED = "aspirations-meta.json"
 _DATA = (".jsonl", ".yaml", ".yml", ".json")
 _MOST_SUMMARIES = 20
+_SIGNAL = r'"origin_signal": ("(?:[^"\\]|\\.)*")'
 
 
 class Place(NamedTuple):
@@ -76,7 +79,8 @@ def records(ledgers: Ledgers, after: Workspace, fixes: Sequence[Fix]) -> Iterato
     today = ledgers.now.date().isoformat()
     if log := ledgers.locate(EVOLUTION_LOG):
         row = {"date": today, "event": "ledger_audit", "details": _summary(fixes), "trigger_reason": AUTHOR}
-        yield append_row(log, row)
+        filed = _filed_signals(ledgers, fixes)
+        yield append_row(log, {**row, FILED_SIGNALS: filed} if filed else row)
     for path in _stamped(ledgers, list(by_place)):
         # An offset into a file that a fix has rewritten is right only if that fix is made, so the file is left to it.
         if (document := ledgers.workspace.read(path)).data != after.read(path).data:
@@ -112,6 +116,17 @@ def _history(ledgers: Ledgers, place: Place, fixes: Sequence[Fix]) -> Iterator[F
         "lines_changed": sum(_lines_changed(fix, place.path, workspace) for fix in fixes),
     }
     yield append_row(inside(place.base, _CHANGELOG), row)
+
+
+def _filed_signals(ledgers: Ledgers, fixes: Sequence[Fix]) -> dict[str, list[str]]:
+    """By queue, the signals of the goals that these fixes write. Archiving a goal does not file it."""
+    owners = {path: agent for agent, path in ledgers.of_agents("aspirations.jsonl").items()}
+    filed: dict[str, list[str]] = {}
+    for operation in (operation for fix in fixes for operation in fix.operations):
+        if isinstance(operation, Edit | Append) and not operation.path.endswith("-archive.jsonl"):
+            for literal in re.findall(_SIGNAL, operation.text):
+                filed.setdefault(owners.get(operation.path, WORLD), []).append(parse_json(literal).value)
+    return filed
 
 
 def _stamped(ledgers: Ledgers, places: Sequence[Place]) -> list[str]:

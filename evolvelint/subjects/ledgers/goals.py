@@ -18,6 +18,9 @@ __all__ = ["Goals", "Queue", "is_open", "progress_edits", "progress_of"]
 TERMINAL = ("completed", "skipped", "expired", "decomposed", "superseded")
 WORLD = "world"
 UPKEEP = "asp-001"  # an agent's own aspiration for recurring and follow-up goals
+EVOLUTION_LOG = "meta/evolution-log.jsonl"
+# An evicted goal leaves only its id behind, so a run's log row keeps the signals that it filed, by queue.
+FILED_SIGNALS = "filed_signals"
 
 
 class Queue(NamedTuple):
@@ -120,6 +123,10 @@ class Goals:
                 if store.faults:
                     raise Skip(f"the goal store is unreadable at {store.path}:{store.faults[0].span.line}")
 
+    def was_filed(self, signal: str) -> bool:
+        """Whether a goal in any queue has this `origin_signal`, or had it before it was evicted."""
+        return any(signal in seen.signals for seen in self._seen.values())
+
     def next_id(self, queue: Queue, aspiration: Record, offset: int = 0) -> str:
         """The first free goal id, plus `offset`. An evicted id is never free: the next merge would delete its goal."""
         prefix = f"g-{(aspiration.subject or '').removeprefix('asp-')}-"
@@ -148,7 +155,7 @@ class Goals:
             signals = self._seen[self._queue_of(under).name].signals
             is_filed = signal in signals or any(it.get("title") == title for it in under.children("goals"))
         else:
-            is_filed = any(signal in seen.signals or title in seen.titles for seen in self._seen.values())
+            is_filed = self.was_filed(signal) or any(title in seen.titles for seen in self._seen.values())
         if is_filed or (same and any(map(same, self.all))):
             return []
         goal = {"title": title, "description": description, "status": "pending", "priority": priority}
@@ -168,7 +175,11 @@ class Goals:
 
     @cached_property
     def _seen(self) -> dict[str, _Seen]:
-        return {queue.name: _seen_in(self.with_archived(queue)) for queue in self.queues}
+        seen = {queue.name: _seen_in(self.with_archived(queue)) for queue in self.queues}
+        for row in self._ledgers.records(EVOLUTION_LOG):
+            for name in seen if FILED_SIGNALS in row else ():
+                seen[name].signals.update(row.texts(FILED_SIGNALS, name))
+        return seen
 
     def _queue_of(self, aspiration: Record) -> Queue:
         return next(queue for queue in self.queues if queue.live.path == aspiration.store.path)
