@@ -128,6 +128,14 @@ def test_the_five_strongest_are_in_force_and_the_rest_is_kept(folder, select):
     assert text == json.dumps(saved, indent=2)
 
 
+def test_a_rule_and_its_opposite_are_never_both_in_force(folder):
+    stop, offer = "Stop offering /fork.", "Offer /fork when it fits."
+    write(folder, {"learned.json": json.dumps({"rules": [entry(stop, 4)]})})
+    assert distil(folder, events("suggestion_accepted", "/fork", 3)) == {stop: ("in_force", 1)}
+    assert distil(folder, events("suggestion_accepted", "/fork", 1)) == {stop: ("candidate", 0)}
+    assert distil(folder, events("suggestion_accepted", "/fork", 1))[offer] == ("in_force", 5)
+
+
 def test_our_rule_is_recognised_after_a_model_dropped_our_keys(folder):
     write(folder, {"learned.json": json.dumps({"rules": [entry("Stop offering /fork.", 4)]})})
     assert distil(folder, events("suggestion_dismissed", "/fork", 3)) == {"Stop offering /fork.": ("in_force", 7)}

@@ -55,6 +55,7 @@ class Distillation:
         for rule in sorted(learned.rules, key=lambda rule: rule.in_force):
             if signal := signal_behind(rule):
                 known[signal] = rule
+        self._standing = {it for it, rule in known.items() if rule.in_force and not limits.expired(rule.confirmed)}
         for signal, rule in known.items():
             self._weigh(signal, rule)
         for signal in sorted(pending.tallies.keys() - known.keys()):
@@ -111,8 +112,11 @@ class Distillation:
             self._record(RuleChange(rule, "promote", key, self._pending.tallies[signal].events))
 
     def _meets_bar(self, signal: Signal) -> bool:
-        tally = self.tallies.get(signal)
-        return bool(tally and tally.events >= self._limits.min_evidence and not _against(signal, self.tallies))
+        (kind, key), tally = signal, self.tallies.get(signal)
+        # The events behind a rule in force may have no tally, and a prompt must never get a rule and its opposite.
+        is_opposed = any((other, key) in self._standing for other in PATTERNS[kind].contradicted_by)
+        is_consistent = not is_opposed and not _against(signal, self.tallies)
+        return bool(tally and tally.events >= self._limits.min_evidence and is_consistent)
 
     def _make_room(self) -> None:
         """A new rule waits unless it is within every limit; if it is, the weakest rule gives way to it."""
