@@ -92,7 +92,8 @@ def _judge(name: str, forged: datetime, usage: SkillUsage, now: datetime, limits
     decline = None if usage.setting("decline", "enabled") is False else _decline(uses, age, now, limits)
     if idle is None and age >= limits.silent:
         verdict, is_due = _SILENT, age >= limits.action_silent
-        fact = f"has never been used in the {counted(int(age), 'day')} since it was forged"
+        unused = "has no dated use" if uses.undated else "has never been used"
+        fact = f"{unused} in the {counted(int(age), 'day')} since it was forged"
     elif idle is not None and idle >= limits.stale:
         verdict, is_due = _COLD, idle >= limits.action_cold
         fact = f"has not been used for {counted(int(idle), 'day')}"

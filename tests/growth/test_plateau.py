@@ -97,6 +97,11 @@ def test_dates_that_cannot_be_read_skip_the_aspiration_aloud(tmp_path):
     assert result.skipped[0].reason.endswith(f'"g-002-05" at {WORLD}:1')
 
 
+@pytest.mark.parametrize(("bank", "expected"), [('[{"source_goal": "g-002-05"}]\n', []), ("{}\n{torn\n", ["plateau"])])
+def test_a_store_of_lessons_that_is_wholly_unreadable_is_no_plateau(bank, expected):
+    assert verdicts(RULE, run_of([0] * 5) | {BANK: bank}) == expected
+
+
 def test_a_tree_that_records_no_learning_gets_only_a_proposal():
     assert findings(RULE, run_of([0] * 5))[0].severity == "warning"
     assert findings(RULE, run_of([0] * 5) | {BANK: None})[0].severity == "info"

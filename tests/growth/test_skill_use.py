@@ -107,6 +107,11 @@ def test_waivers(files, required):
     assert [action for _, action in judge(files)] == [required]
 
 
+def test_a_use_without_a_readable_time_is_still_a_use():
+    (found,) = findings(RULE, skill(ago(20), "19/07/2026"))
+    assert found.message == 'Forged skill "card" has no dated use in the 20 days since it was forged'
+
+
 def test_the_goal_goes_where_the_strategy_says(tmp_path):
     files = skill(ago(20)) | {WORLD: [aspiration(2), aspiration(4)]}
     files[STRATEGY] = {"goals": {"target_aspiration": "asp-004", "priority": {SILENT: "LOW"}}}

@@ -78,6 +78,12 @@ def test_an_unresolved_tree_is_skipped_aloud(tmp_path):
     assert ["nothing says where WORLD is" in skip.reason for skip in result.skipped] == [True, True]
 
 
+@pytest.mark.parametrize(("conf", "expected"), [("WORLD_PATH=gone  # moved\n", [CONF]), ("", [])])
+def test_settings_that_lead_nowhere_do_not_pass_for_a_healthy_tree(tmp_path, conf, expected):
+    found = evolvelint.check(write(tmp_path, {CONF: conf}), now=NOW).findings
+    assert [it.path for it in found if it.data["problem"] == "unresolved"] == expected
+
+
 def test_the_schema_rules_locations_hold_for_every_rule(tmp_path):
     write(tmp_path, {"state/pattern-signatures.jsonl": jsonl(signature()) + "{\n"})
     result = evolvelint.check(tmp_path, options={"ledger-schema.world": "state", "pattern-calibration.prune": False})

@@ -33,6 +33,13 @@ def queue(*goals, **fields):
         ("world/aspirations-archive.jsonl", "{\n", 1, "error", "not valid JSON"),
         ("agents/otter/aspirations.jsonl", "\n{\n", 2, "error", "not valid JSON"),
         ("agents/wren/journal.jsonl", '{"session": 1, "da', 1, "warning", "not valid JSON"),
+        (
+            "agents/wren/journal.jsonl",
+            jsonl({"session": 1, "date": "1 July", "journal_file": "a"}),
+            1,
+            "warning",
+            "`date`",
+        ),
         ("meta/evolution-log.jsonl", jsonl({"date": "1 July", "event": "a", "details": "b"}), 1, "warning", "`date`"),
         ("meta/skill-gaps.yaml", "gaps:\n- id: a\n- id: a\n", 3, "error", "same id"),
         ("meta/reflection-strategy.yaml", "a: 1\nb: c: d\n", 2, "error", "not valid YAML"),

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.git import Git
+from evolvelint.model import Skip
 from evolvelint.subjects.growth.portfolio import Aspiration, commonest_category, goal_ids_in, strings_in
 from evolvelint.subjects.ledgers.stores import Record
 from evolvelint.subjects.ledgers.tree import Ledgers
@@ -83,8 +84,8 @@ class Trajectories:
     def _credit(self) -> Counter[str]:
         credit: Counter[str] = Counter()
         for name in ("world/reasoning-bank.jsonl", "world/pattern-signatures.jsonl"):
-            credit.update(filter(None, (row.text("source_goal").strip() for row in self._ledgers.records(name))))
-        for row in self._ledgers.records("world/guardrails.jsonl"):
+            credit.update(filter(None, (row.text("source_goal").strip() for row in self._lessons(name))))
+        for row in self._lessons("world/guardrails.jsonl"):
             credit.update(goal_ids_in("\n".join(strings_in(row.get("source")))))
         credit.update(self._tree_sources())
         for folder, suffixes in (("world/scripts", (".sh", ".py")), ("world/conventions", (".md",))):
@@ -94,6 +95,12 @@ class Trajectories:
             for folder in _FRAMEWORK_FOLDERS:
                 credit.update(self._named_in_headers(folder, (".sh", ".py", ".md")))
         return credit + Counter({id: len(files) for id, files in (authored or {}).items()})
+
+    def _lessons(self, name: str) -> list[Record]:
+        records = self._ledgers.records(name)
+        if not records and self._ledgers.locate(name) and (store := self._ledgers.rows(name)).faults:
+            raise Skip(f"no row of {store.path} can be read, and it may credit any goal")
+        return records
 
     def _tree_sources(self) -> Iterator[str]:
         folder = self._ledgers.locate("world/knowledge/tree")

@@ -12,7 +12,7 @@ from evolvelint.subjects.ledgers import shapes
 from evolvelint.subjects.ledgers.faults import capped, firing_findings, log_finding, unreadable
 from evolvelint.subjects.ledgers.firings import FIRINGS
 from evolvelint.subjects.ledgers.goals import Goals, evicted_ids
-from evolvelint.subjects.ledgers.layout import CONF, inside
+from evolvelint.subjects.ledgers.layout import CONF, assignments, inside
 from evolvelint.subjects.ledgers.questions import entries_of
 from evolvelint.subjects.ledgers.shapes import Shape, check
 from evolvelint.subjects.ledgers.stores import Fault, Record, Store, Tree, YamlTree, fault_of
@@ -81,16 +81,24 @@ def faults_of(ledgers: Ledgers, goals: Goals) -> Iterator[Finding]:
 
 def _unreached(ledgers: Ledgers) -> Iterator[Finding]:
     """Without this, a tree that has lost its settings would pass for a healthy one."""
-    workspace = ledgers.workspace
-    for base in ("world", "meta") if "mind" in workspace.kinds else ():
-        holds_ledgers = any(name.endswith((".jsonl", ".yaml")) for name in workspace.entries(base))
-        if base in ledgers.layout.unresolved and holds_ledgers:
-            yield Finding(
-                base,
-                f"The ledgers in this folder are not read: {ledgers.layout.unresolved[base]}",
-                data={"problem": "unresolved"},
-                proposal=f"put `{base.upper()}_PATH={base}` in the agent's {CONF}",
-            )
+    workspace, unresolved = ledgers.workspace, ledgers.layout.unresolved
+    lost = [base for base in ("world", "meta") if base in unresolved and "mind" in workspace.kinds]
+    strays = [base for base in lost if any(name.endswith((".jsonl", ".yaml")) for name in workspace.entries(base))]
+    for base in strays:
+        yield Finding(
+            base,
+            f"The ledgers in this folder are not read: {unresolved[base]}",
+            data={"problem": "unresolved"},
+            proposal=f"put `{base.upper()}_PATH={base}` in the agent's {CONF}",
+        )
+    conf = ledgers.locate(f"agent/{CONF}") if lost == ["world", "meta"] and not strays else None
+    if conf and assignments(workspace.read(conf)).get("WORLD_PATH"):
+        yield Finding(
+            conf,
+            f"No shared ledger is read: {unresolved['world']}",
+            data={"problem": "unresolved"},
+            proposal="correct `WORLD_PATH` and `META_PATH`, or set the options `world` and `meta`",
+        )
 
 
 def _places(ledgers: Ledgers, name: str) -> list[str]:

@@ -104,7 +104,7 @@ EVALUATION = Shape("evaluation", DIMENSIONS, dict.fromkeys(DIMENSIONS, _NUMBER))
 VELOCITY_ENTRY = Shape("entry", ("learning_value",), {"learning_value": _NUMBER})
 QUESTION = Shape("question", ("id",))
 IDENTIFIED = Shape("record", ("id",))
-JOURNAL_ROW = Shape("row", ("session", "date", "journal_file"), {"convention_steps": _LIST})
+JOURNAL_ROW = Shape("row", ("session", "date", "journal_file"), {"date": _DATE, "convention_steps": _LIST})
 EVOLUTION_ROW = Shape("row", ("date", "event", "details"), {"date": _like(r"\d{4}-\d\d-\d\d", "2026-07-01")})
 ANY_ROW = Shape("row")
 
