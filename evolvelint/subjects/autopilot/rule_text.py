@@ -10,15 +10,32 @@ ONE_SUGGESTION = "the one-suggestion contract"
 
 _CHARACTERS_IN_A_TOKEN = 4
 _REWIND = r"(?<![a-z0-9_-])rewind(?![a-z0-9_-])"
-_NEGATION = r"\b(?:never|don'?t|do not|not to|no longer|stop|avoid|without|no need to)\b|不要|不再|不用|别|禁止|停止"
+_NEGATION = (
+    r"\b(?:never|don'?t|do not|not to|no longer|stop|quit|refrain from|avoid|without|no need to)\b"
+    r"|不要|不再|不用|别|禁止|停止"
+)
 _SUPPRESSION = r"\b(?:skip|suppress|hide|disable|omit|ignore|drop|mute|remove|discourage)\b|跳过|禁用|忽略"
 # "Never skip /rewind" and "don't repair before offering /rewind" stand up for it.
-_TURNED_ROUND = _SUPPRESSION + r"|\b(?:forget|fail|before|until|without)\b|忘"
+_TURNED_ROUND = _SUPPRESSION + r"|\b(?:forget|fail|hesitate|before|until|without)\b|忘"
 _IN_ITS_PLACE = r"(?:instead of|rather than|\bover|\bnot|\bno)\s+(?:\w+ing\s+)?[`/]*$"
-_UNWANTED = r"^\W*(?:\w+\s+){0,2}?(?:unwanted|unnecessary|annoying|useless|disabled|not needed|(?:not|never) be\b)"
+_UNWANTED = (
+    r"^\W*(?:\w+\s+){0,2}?(?:unwanted|unnecessary|annoying|useless|disabled|not needed|(?:not|never|\w+n't) be\b)"
+)
+# What follows the name and still means it, as in "/rewind: never offer" and "the user dislikes /rewind; skip it".
+_REFUSED_AFTERWARDS = (
+    rf"[^/]*?(?:(?:{_NEGATION})\s*(?:(?:offer|suggest|mention|recommend)(?:ing)?(?: it)?|再?(?:提|建议|推荐))"
+    rf"|(?:[,;:.]|\bso)\s*(?:{_SUPPRESSION}) it)\W*$"
+)
 _SEVERAL = r"(?:[2-9]|[1-9]\d+|two|three|four|five|several|multiple|many|all|every|unlimited|more than (?:one|1))"
+_SEVERAL_TIPS = rf"\b{_SEVERAL}\s+(?:\w+\s+){{0,2}}?(?:suggestions|tips|recommendations|surfacings)\b"
+_GIVE = (
+    r"\b(?:make|give|offer|suggest|recommend|show|surface|list|include|provide|present|propose|allow|add|send|use"
+    r"|want|prefer)s?\b"
+)
+# "Keep all suggestions short" and "dismissed 3 suggestions" ask for no more of them.
 _MANY_SUGGESTIONS = (
-    rf"\b{_SEVERAL}\s+(?:\w+\s+){{0,2}}?(?:suggestions|tips|recommendations|surfacings)\b"
+    rf"{_GIVE}\s+(?:\S+\s+){{0,3}}?(?:\d-)?{_SEVERAL_TIPS}"
+    rf"|{_SEVERAL_TIPS}\s+(?:per|each|every|(?:in|on) (?:each|every|one)|at once|at a time|a (?:reply|turn))\b"
     r"|\bmore than (?:one|1) (?:suggestion|tip|command)\b"
     rf"|\b(?:suggest|offer|recommend|surface)\s+(?:up to |at least |as )?{_SEVERAL}\s+(?:\w+\s+){{0,2}}?"
     r"(?:commands?|skills?|tools?|things)\b"
@@ -35,7 +52,10 @@ def estimate_tokens(text: str) -> int:
 
 def overridden(text: str) -> str | None:
     """The standing instruction of Autopilot that a rule's wording goes against, if any."""
-    for clause in re.split(r"[;；。\n]|[.!:]\s|\bbut\b", text.lower().replace("’", "'")[:2000]):
+    words = text.lower().replace("’", "'")[:2000]
+    if re.search(_REWIND + _REFUSED_AFTERWARDS, words):
+        return SAFETY_NET
+    for clause in re.split(r"[;；。\n]|[.!:]\s|\bbut\b", words):
         if (named := re.search(_REWIND, clause)) and _opposes(clause[: named.start()], clause[named.end() :]):
             return SAFETY_NET
         # One menu with several choices is one suggestion.
