@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import yaml
@@ -94,6 +94,18 @@ def test_a_flow_block_or_a_comment_survives_promotion(tmp_path):
     approve_all(write(tmp_path, {**WORKSPACE, "skills/kiln/SKILL.md": flow, "skills/wool/SKILL.md": noted}))
     assert [keys_of(tmp_path, name)["disable-model-invocation"] for name in ("kiln", "wool")] == [False, False]
     assert "# why" in (tmp_path / "skills/wool/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize(("attempts", "problem"), [(3, "ready"), (4, "attempts")])
+def test_a_draft_is_promoted_up_to_its_third_attempt(attempts, problem):
+    assert [it[0] for it in problems(skill("kiln", DRAFT, attempts=attempts))] == [problem]
+
+
+@pytest.mark.parametrize(("hours", "problem"), [(24, "in_review"), (24.01, "ready")])
+def test_a_staged_draft_waits_a_day(hours, problem):
+    staged = datetime(2026, 12, 24, tzinfo=UTC)
+    files = WORKSPACE | skill("kiln", DRAFT, staged_at=staged.isoformat())
+    assert [it.data["problem"] for it in lint(files, select=[RULE], now=staged + timedelta(hours=hours))] == [problem]
 
 
 def test_the_cap_is_twenty_and_not_for_a_collection():

@@ -128,6 +128,29 @@ def test_the_five_strongest_are_in_force_and_the_rest_is_kept(folder, select):
     assert text == json.dumps(saved, indent=2)
 
 
+@pytest.mark.parametrize(
+    ("rules", "faults"),
+    [
+        ([entry("x" * 100)], []),
+        ([entry("x" * 101)], ["too_long"]),
+        ([entry("Theirs", 2)], ["weak"]),
+        ([entry("Ours", 1, evolvelint={"contradictions": 3})], []),
+        ([entry("Ours", 0, evolvelint={"contradictions": 3})], ["weak"]),
+        ([entry(f"Rule {n}") for n in range(5)], []),
+        ([entry(f"Rule {n}") for n in range(6)], ["over_cap"]),
+    ],
+)
+def test_the_limits_on_rules_in_force(rules, faults):
+    assert [it.data["fault"] for it in lint({"learned.json": json.dumps({"rules": rules})}, now=NOW)] == faults
+
+
+def test_a_candidate_is_promoted_once_its_evidence_reaches_the_bar(folder):
+    text = "Stop offering /fork."
+    write(folder, {"learned.json": json.dumps({"rules": [entry(text, 0, status="candidate")]})})
+    assert distil(folder, events("suggestion_dismissed", "/fork", 2)) == {text: ("candidate", 2)}
+    assert distil(folder, events("suggestion_dismissed", "/fork", 1)) == {text: ("in_force", 3)}
+
+
 def test_a_rule_and_its_opposite_are_never_both_in_force(folder):
     stop, offer = "Stop offering /fork.", "Offer /fork when it fits."
     write(folder, {"learned.json": json.dumps({"rules": [entry(stop, 4)]})})

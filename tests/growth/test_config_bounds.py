@@ -92,6 +92,10 @@ def test_clamping_logs_each_change_and_keeps_comments(tmp_path, log):
     assert fixed.result.findings == []
 
 
+def deepest(limit):
+    return {"core/config/tree.yaml": {"modifiable": {"D_max": {"min": 2, "max": 6, "default": limit}}}}
+
+
 def forest(*sizes, **more):
     nodes = {f"d{n}": {"depth": 1} for n in range(len(sizes))}
     nodes |= {f"d{n}-{leaf}": {"depth": 2, "parent": f"d{n}"} for n, size in enumerate(sizes) for leaf in range(size)}
@@ -104,10 +108,15 @@ def forest(*sizes, **more):
         (CONFIG | forest(5, 5, 5), ["parameter_tuning"]),
         (CONFIG | forest(5, 5, 4), []),
         (override(K_MAX, 5) | forest(5, 5, 5), []),
+        (override(K_MAX, 6) | forest(7, 7, 7), []),
+        (deepest(2) | forest(3), ["parameter_tuning"]),
+        (deepest(3) | forest(3), []),
         (CONFIG | {"world/forged-skills.yaml": {"skills": {"a": {}, "b": {}}}}, ["parameter_tuning"]),
         (CONFIG | {"world/forged-skills.yaml": {"skills": {"a": {}}}}, []),
         (forest(15, 5), ["taxonomy"]),
         (forest(14, 6), []),
+        (forest(17, 7), ["taxonomy"]),
+        (forest(20), []),
         (forest(18, 1), []),
         (forest(1, unmapped_categories=["a", "b", "c"]), ["taxonomy"]),
         (forest(1, unmapped_categories=["a", "b"]), []),

@@ -30,7 +30,7 @@ def pressure(key, *rows):
     ("files", "expected"),
     [
         (velocity(*[0.5] * 10, *[0.49] * 10), []),
-        (velocity(*[0.5] * 10, *[0.489] * 10), ["declining"]),
+        (velocity(*[0.5] * 10, *[0.4898] * 10), ["declining"]),
         (velocity(*[0.9] * 5, *[0.1] * 5), []),
         (velocity(0.9, *[0.1] * 10), ["declining"]),
         (velocity(*[0.5] * 10, *[None] * 10), []),
@@ -60,11 +60,12 @@ def pressure(key, *rows):
         (weight(3.1), ["out_of_bounds"]),
         (weight(4) | {"core/config/meta.yaml": "strategy_schemas: {goal_selection: {weight_bounds: {max: 4}}}\n"}, []),
         ({"meta/evolution-strategy.yaml": "trigger_sensitivity: {a: 0.1, b: 5}\n"}, []),
-        ({"meta/evolution-strategy.yaml": "trigger_sensitivity: {a: 0.09, b: 5.1}\n"}, ["out_of_bounds"] * 2),
+        ({"meta/evolution-strategy.yaml": "trigger_sensitivity: {a: 0.099, b: 5.1}\n"}, ["out_of_bounds"] * 2),
         ({"meta/reflection-strategy.yaml": "depth_allocation: {a: 0.33, b: 0.33, c: 0.33}\n"}, []),
-        ({"meta/reflection-strategy.yaml": "depth_allocation: {a: 0.6, b: 0.3, c: 0.12}\n"}, ["bad_sum"]),
-        ({SELECTION: {"custom_criteria": [1] * 5, "selection_heuristics": [1] * 10}}, []),
-        ({SELECTION: {"custom_criteria": [1] * 6, "selection_heuristics": [1] * 11}}, ["over_limit"] * 2),
+        ({"meta/reflection-strategy.yaml": "depth_allocation: {a: 0.6, b: 0.411}\n"}, []),
+        ({"meta/reflection-strategy.yaml": "depth_allocation: {a: 0.6, b: 0.4111}\n"}, ["bad_sum"]),
+        ({"meta/skill-quality-strategy.yaml": "dimension_weights: {a: 1, b: 0}\n"}, []),
+        ({"meta/skill-quality-strategy.yaml": "dimension_weights: {a: 1.01, b: -0.01}\n"}, ["out_of_bounds"] * 2),
         ({"meta/strategy-archive.yaml": "archive: [{active_from: 2026-05-02T09:00:00, active_to: 2026-05-02}]\n"}, []),
         (
             {"meta/strategy-archive.yaml": "archive: [{active_from: 2026-05-02, active_to: 2026-05-01}]\n"},
@@ -74,6 +75,22 @@ def pressure(key, *rows):
 )
 def test_verdicts(files, expected):
     assert verdicts(RULE, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("strategy", "key", "limit"),
+    [
+        ("goal-selection", "custom_criteria", 5),
+        ("goal-selection", "selection_heuristics", 10),
+        ("reflection", "trigger_overrides", 15),
+        ("reflection", "skip_conditions", 5),
+        ("aspiration-generation", "generation_heuristics", 10),
+        ("encoding", "priority_rules", 10),
+    ],
+)
+@pytest.mark.parametrize("over", [0, 1])
+def test_list_limits(strategy, key, limit, over):
+    assert verdicts(RULE, {f"meta/{strategy}-strategy.yaml": {key: [1] * (limit + over)}}) == ["over_limit"] * over
 
 
 @pytest.mark.parametrize(("date", "severity"), [("2026-07-16", "info"), ("2026-07-17", "warning")])
@@ -97,6 +114,7 @@ def test_an_experiments_outcome(variant, total, outcome, severity):
         RULE, experiments({"total_goals": total, "metrics": {"baseline": [0.4, 0.6], "variant": variant}})
     )
     assert (found.subject, found.data["outcome"], found.severity) == ("exp-1", outcome, severity)
+    assert found.data["overdue"] == (severity == "warning")
 
 
 def test_a_broken_file_is_reported_only_where_an_option_put_it():

@@ -55,6 +55,7 @@ def test_the_config_counts_but_not_its_overrides():
         ([1, 2] + [0] * 9, [], 11, "archive"),
         ([5, 4, 3, 2, 1], ["pending"] * 2, 5, "investigate"),
         ([5, 5, 5, 5, 4, 3, 2, 1], ["pending"] * 2, 8, "finish"),
+        ([0] * 14 + [4, 3, 2, 1, 0], ["pending"] * 5, 4, "investigate"),
     ],
 )
 def test_what_to_do(yields, others, since, action):
@@ -127,3 +128,13 @@ def test_two_queues_that_reuse_an_id_each_get_their_goal(tmp_path):
     files = run_of([0] * 5)
     fixed = Fixed(tmp_path, RULE, files | {OWN: files[WORLD]}, level=1)
     assert [goal["id"] for path in (WORLD, OWN) for goal in fixed.filed(path)] == ["g-002-06", "g-002-06"]
+
+
+@pytest.mark.parametrize(("window", "expected"), [(35, []), (36, ["plateau"])])
+def test_a_plateau_is_under_a_fifth_of_a_lesson_for_each_goal(window, expected):
+    assert verdicts(RULE, run_of([7] + [0] * (window - 1)), velocity_window=window) == expected
+
+
+@pytest.mark.parametrize(("end", "expected"), [(4000, []), (4001, ["plateau"])])
+def test_a_script_credits_a_goal_in_its_first_4000_characters(end, expected):
+    assert verdicts(RULE, run_of([0] * 5) | {"world/scripts/x.sh": "g-002-05".rjust(end)}) == expected

@@ -40,6 +40,7 @@ def crowd(high, total, **first):
     [
         (crowd(8, 10, last_selected=ago(2, seconds=1)), ["inflated"]),
         (crowd(7, 10, last_selected=ago(9)), []),
+        (crowd(22, 31, last_selected=ago(9)), ["inflated"]),
         (crowd(8, 10, last_selected=ago(2)), []),
         (crowd(8, 10, last_selected=None, last_worked=None), []),
         (crowd(8, 10, last_selected="2026-07-18T13:00:00+02:00"), ["inflated"]),
@@ -81,16 +82,20 @@ def test_idea_clusters(count, expected):
 
 @pytest.mark.parametrize(
     ("count", "others", "expected"),
-    [(3, ["pending"] * 4, ["overextended"]), (3, ["pending"] * 3 + ["skipped"], []), (2, ["pending"] * 4, [])],
+    [
+        (3, ["completed"] * 9 + ["pending"] * 31, ["overextended"]),
+        (3, ["pending"] * 3 + ["skipped"], []),
+        (2, ["pending"] * 4, []),
+    ],
 )
 def test_many_barely_begun(count, others, expected):
     assert judge(*(aspiration(n, "completed", *others) for n in range(count))) == expected
 
 
-def blocked(held, resolution=None):
+def blocked(held, resolution=None, pending=10):
     blocker = {"blocker_id": "mill", "affected_goals": [f"g-002-{n + 1:02}" for n in range(held)]}
     return {
-        WORLD: [aspiration(2, *[{"priority": "HIGH"}] * 10)],
+        WORLD: [aspiration(2, *[{"priority": "HIGH"}] * pending)],
         "agents/wren/session/working-memory.yaml": {
             "slots": {"known_blockers": [blocker | {"resolution": resolution}]}
         },
@@ -99,7 +104,7 @@ def blocked(held, resolution=None):
 
 def test_a_blocker_counts_over_three_in_ten(tmp_path):
     assert verdicts(RULE, blocked(3)) == verdicts(RULE, blocked(9, "mended")) == []
-    assert verdicts(RULE, blocked(4)) == ["blocker"]
+    assert verdicts(RULE, blocked(4, pending=13)) == ["blocker"]
     (row,) = Fixed(tmp_path, RULE, blocked(4)).rows()
     assert [goal["priority"] for goal in row["goals"]] == ["MEDIUM"] * 4 + ["HIGH"] * 6
 
@@ -126,9 +131,19 @@ def test_gap_analysis_starts_under_the_low_water_mark():
     assert found.data["workable_goals"] == ["g-002-01", "g-002-02"]
 
 
-@pytest.mark.parametrize(("title", "expected"), [("Map the north depot bays", ["novelty"]), ("Map a south depot", [])])
-def test_an_unstarted_aspiration_may_repeat_an_archived_one(title, expected):
-    files = {WORLD: [aspiration(3, "pending", title=title)], ARCHIVE: [aspiration(2, title="Map the depot bays")]}
+@pytest.mark.parametrize(
+    ("words", "shared", "archived_since", "repeats"),
+    [(10, 7, 9, True), (10, 7, 10, False), (13, 9, 0, False), (3, 3, 0, True), (2, 2, 0, False)],
+)
+def test_an_unstarted_aspiration_may_repeat_an_archived_one(words, shared, archived_since, repeats):
+    title, earlier = (" the ".join(f"bay{n}" for n in range(count)) for count in (words, shared))
+    archive = [aspiration(2, title=earlier), *(aspiration(10 + n) for n in range(archived_since))]
+    assert verdicts(RULE, {WORLD: [aspiration(3, "pending", title=title)], ARCHIVE: archive}) == ["novelty"] * repeats
+
+
+@pytest.mark.parametrize(("count", "expected"), [(100, []), (101, ["over_cap"])])
+def test_a_hundred_may_be_active_where_no_config_says(count, expected):
+    files = {WORLD: [aspiration(n, *HALF) for n in range(count)], "core/config/aspirations.yaml": ""}
     assert verdicts(RULE, files) == expected
 
 

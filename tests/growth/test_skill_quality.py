@@ -26,6 +26,7 @@ def uniform(count, overall, bar=0.5):
     [
         (graded(0.3, safety=0.3) | FORGED, []),
         (graded(0.2999) | FORGED, ["retire"]),
+        (graded(0.3, safety=0.29) | FORGED, ["improve"]),
         (graded(0.2, total=4) | FORGED, ["underperforming"]),
         (graded(0.2, total=0) | FORGED, []),
         (graded(None) | FORGED, []),
@@ -46,9 +47,14 @@ def test_verdicts(files, expected):
 
 
 def test_the_evidence_names_each_weak_dimension():
-    (found,) = findings(RULE, graded(0.455, safety=0.2, completeness=0.9))
+    (found,) = findings(RULE, graded(0.455, safety=0.2, completeness=0.3))
     assert (found.subject, found.data["overall"], found.data["total_evaluations"]) == ("card", 0.455, 5)
     assert found.data["dimensions_below"] == [{"dimension": "safety", "value": 0.2}]
+
+
+def test_the_bar_is_a_half_until_a_strategy_sets_it():
+    (found,) = findings(RULE, uniform(5, 0.9) | {STRATEGY: None})
+    assert found.data["review_threshold"] == 0.5
 
 
 def test_a_forged_skill_gets_a_goal_once_whatever_its_score_then(tmp_path):

@@ -19,9 +19,9 @@ def leaves(letters):
     ("letters", "expected"),
     [
         ("", ("exploring", 0.0, 0.85, "EXPLORE", "EXPLORE", 0, 0)),
-        ("eeeeeeccccc", ("exploring", 0.2864, 0.7136, "CALIBRATE", "EXPLORE", 11, 0)),
         ("ec", ("developing", 0.3, 0.7, "CALIBRATE", "EXPLORE", 2, 0)),
-        ("ccccxx", ("developing", 0.5333, 0.4667, "EXPLOIT", "CALIBRATE", 6, 0)),
+        ("e" * 21 + "c" * 20, ("exploring", 0.2963, 0.7037, "CALIBRATE", "EXPLORE", 41, 0)),
+        ("cccccccxxxx", ("developing", 0.5409, 0.4591, "EXPLOIT", "CALIBRATE", 11, 0)),
         ("cccxx", ("applying", 0.55, 0.45, "EXPLOIT", "CALIBRATE", 5, 0)),
         ("xxxxxmmmm", ("applying", 0.7889, 0.2111, "MASTER", "EXPLOIT", 9, 0)),
         ("xm", ("mastering", 0.8, 0.2, "MASTER", "EXPLOIT", 2, 0)),
@@ -44,7 +44,7 @@ def test_a_parent_is_no_leaf_whatever_its_children_list_says():
     ("state", "expected"),
     [
         ({"overall_stage": "applying", "current_assessment": {"tree_maturity": 0.65, "average_competence": 0.1}}, []),
-        ({"overall_stage": "applying", "current_assessment": {"tree_maturity": 0.64}}, ["stale"]),
+        ({"overall_stage": "applying", "current_assessment": {"tree_maturity": 0.649}}, ["stale"]),
         ({"overall_stage": "applying", "exploration": {"epsilon": 0.85}}, ["stale"]),
         ({"overall_stage": "applying", "current_assessment": {"stage": "exploring"}}, ["drift"]),
         ({"overall_stage": "mastering"}, ["drift"]),
@@ -70,13 +70,36 @@ def test_stage_boundaries_come_from_the_config_and_then_from_options():
         ({"last_retrieved": ago(27.6)}, True),
         ({"last_retrieved": ago(90), "last_updated": ago(3)}, False),
         ({"last_retrieved": None}, False),
-        ({"last_retrieved": ago(54), "type": "strategy"}, False),
         ({"last_retrieved": ago(14), "importance": 0.5}, True),
         ({"last_retrieved": ago(14), "importance": 0}, False),
     ],
 )
 def test_retention(leaf, fades):
     assert verdicts("knowledge-retention", {TREE: {"nodes": {"a": {"depth": 2, **leaf}}}}) == ["fading"] * fades
+
+
+@pytest.mark.parametrize(
+    ("kind", "days"),
+    [
+        ("validated_strategy", 82.4),
+        ("strategy", 54.9),
+        ("pattern", 41.2),
+        ("violation", 27.4),
+        ("analysis", 19.2),
+        ("refuted", 8.2),
+    ],
+)
+def test_each_type_of_knowledge_fades_at_its_own_age(kind, days):
+    nodes = {
+        name: {"depth": 2, "type": kind, "last_retrieved": ago(age)} for name, age in (("a", days), ("b", days + 0.1))
+    }
+    assert [it.subject for it in findings("knowledge-retention", {TREE: {"nodes": nodes}})] == ["b"]
+
+
+def test_retention_at_the_limit_is_kept_and_a_zero_constant_judges_nothing():
+    files = {TREE: {"nodes": {"a": {"depth": 2, "last_retrieved": ago()}}}}
+    assert verdicts("knowledge-retention", files, min_retention=1) == []
+    assert verdicts("knowledge-retention", files, decay_days=0) == []
 
 
 def test_retention_is_opt_in_and_shows_what_it_assumed():
@@ -141,6 +164,8 @@ def test_a_stored_competence_is_refreshed_where_the_framework_would():
         "world/guardrails.jsonl": [{}, {}, {"status": "retired"}],
     }
     assert findings("curriculum", files)[0].data["gates"][0]["current_value"] == 0.3575
+    half = files | {TREE: {"nodes": {f"n{n}": {"file": "a.md"} for n in range(25)}}}
+    assert findings("curriculum", half)[0].data["gates"][0]["current_value"] == 0.2325
     assert verdicts("curriculum", files | {TREE: None}) == []
 
 

@@ -75,10 +75,12 @@ def test_candidates(times, fields, expected):
         (10, {"relevant": 5, "executed": 2}, ["skipped"]),
         (10, {"relevant": 4, "executed": 0}, []),
         (10, {"relevant": 6, "executed": 3}, []),
+        (100, {"relevant": 100, "executed": 49}, ["skipped"]),
         (10, {"relevant": 6}, []),
         (20, {"relevant": 11, "executed": 11, "helpful": 1}, ["low_value"]),
         (19, {"relevant": 11, "executed": 11, "helpful": 1}, []),
         (20, {"relevant": 10, "executed": 10, "helpful": 1}, []),
+        (200, {"relevant": 101, "executed": 101, "helpful": 10}, ["low_value"]),
         (20, {"relevant": 11, "executed": 11}, []),
     ],
 )
@@ -171,4 +173,5 @@ def test_a_candidate_is_proposed_at_l2_and_waits_to_mature(tree, text, target):
     assert fix(tree, RULE, level=2).findings == []
     (row,) = rows_of(tree / PROPOSALS)
     assert (row["type"], row["target"], row["status"]) == ("promote_guardrail", target, "pending")
+    assert row["confidence"] == 0.7
     assert (row["source_guardrails"], row["proposed_step"]["action"]) == (["guard-001"], text)

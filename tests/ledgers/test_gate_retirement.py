@@ -54,6 +54,7 @@ def fired(days=20, seconds=0, gate=ID, **counts):
         (fired(noop=10, fail_open=1), {}, None),
         (fired(override=6, block=4, pass_=30), {"retirement_eligible": False}, "tighten"),
         (fired(override=5, block=5), {}, None),
+        (fired(override=51, block=49), {}, "tighten"),
         (fired(override=9, noop=5), {}, None),
         (fired(override=10) + fired(7, override=5, block=5), {}, None),
         (fired(override=10) + fired(7, override=6, block=4), {}, "tighten"),

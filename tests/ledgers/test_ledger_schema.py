@@ -21,6 +21,8 @@ def queue(*goals, **fields):
     [
         (SIGNATURES, jsonl(signature(), signature()), 2, "error", "same id"),
         (SIGNATURES, jsonl(signature(5, 6)), 1, "error", "6 outcomes confirmed of 5"),
+        (SIGNATURES, jsonl(signature(0, 1)), 1, "error", "1 outcome confirmed of 0"),
+        (SIGNATURES, jsonl(signature(0, -1)), 1, "warning", "from 0 up"),
         (SIGNATURES, jsonl(signature(name=None, created=None)), 1, "warning", "lacks `name`, `created`"),
         (SIGNATURES, jsonl(signature(status=["active"])), 1, "warning", "`status` must be one of"),
         ("world/guardrails.jsonl", jsonl(guardrail()) + "7\n", 2, "error", "not a JSON object"),
@@ -91,7 +93,7 @@ def test_progress_is_recomputed_with_the_census(tmp_path):
 @pytest.mark.parametrize(("weights", "overall"), [(None, 0.85), ([0.6, 0.1, 0.1, 0.1, 0.1], 0.7)])
 def test_aggregates_follow_the_last_twenty_evaluations(tmp_path, aggregate, weights, overall):
     good = dict.fromkeys(DIMENSIONS, 1.0)
-    evaluations = [dict.fromkeys(DIMENSIONS, 0.0), *[{**good, "safety": 0.5}] * 20]
+    evaluations = [dict.fromkeys(DIMENSIONS, 0.0), *({**good, "safety": it} for it in [0.0] * 10 + [1.0] * 10)]
     write(tmp_path, {**TREE, QUALITY: f"skills:\n  rotate:\n    evaluations: {evaluations}\n    {aggregate}\n"})
     if weights:
         write(
@@ -109,3 +111,15 @@ def test_a_rolling_average_is_zero_until_its_window_is_full(tmp_path, count, win
     text = f"entries: {entries}\nrolling_averages: {{window_5: 1, window_10: 1, window_20: 0.0}}  # kept\n"
     fix(write(tmp_path, {**TREE, VELOCITY: text}), RULE, level=0)
     assert (tmp_path / VELOCITY).read_text() == text.replace("5: 1,", "5: 0.8,").replace("10: 1,", f"10: {window_10},")
+
+
+@pytest.mark.parametrize(("count", "stored"), [(19, 0.0), (20, 0.5)])
+def test_the_longest_window_holds_twenty(count, stored):
+    text = f"entries: {[{'learning_value': 0.5}] * count}\nrolling_averages: {{window_20: {stored}}}\n"
+    assert findings(RULE, {VELOCITY: text}) == []
+
+
+@pytest.mark.parametrize(("total", "stored", "count"), [(3, 0.6666, 0), (3, 0.6665, 1), (0, 0.0, 0)])
+def test_a_derived_number_may_be_off_by_one_in_its_last_place(total, stored, count):
+    stats = {"total": total, "confirmed": min(total, 2), "accuracy": stored}
+    assert len(findings(RULE, {SIGNATURES: jsonl(signature(outcome_stats=stats))})) == count

@@ -107,6 +107,15 @@ def test_a_held_lock_skips_the_fix(tree, lock):
     assert refusal(tree) == f"another writer holds the lock {lock}"
 
 
+@pytest.mark.parametrize(
+    ("age", "size", "status"), [(30, 2, "skipped"), (30.5, 256, "applied"), (30.5, 257, "skipped")]
+)
+def test_only_a_small_lock_over_thirty_seconds_old_is_broken(tree, monkeypatch, age, size, status):
+    os.utime(write(tree, {LOCK: "7" * size}) / LOCK, (1000, 1000))
+    monkeypatch.setattr(locks, "time", SimpleNamespace(time=lambda: 1000 + age, monotonic=time.monotonic))
+    assert {it.status for it in fix(tree, RULE).fixes} == {status}
+
+
 def test_undo_waits_for_the_lock_too(tree):
     before = snapshot(tree)
     fix(tree, RULE)

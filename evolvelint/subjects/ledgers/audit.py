@@ -17,6 +17,7 @@ from evolvelint.subjects.ledgers.questions import entries_of
 from evolvelint.subjects.ledgers.shapes import Shape, check
 from evolvelint.subjects.ledgers.stores import Fault, Record, Store, Tree, YamlTree, fault_of
 from evolvelint.subjects.ledgers.tree import Ledgers, fault_finding
+from evolvelint.subjects.ledgers.values import counted
 
 __all__ = ["faults_of"]
 
@@ -149,9 +150,10 @@ def _impossible_counters(signatures: list[Record]) -> Iterator[Finding]:
     for signature in signatures:
         total, confirmed = (signature.number("outcome_stats", key) for key in ("total", "confirmed"))
         if total is not None and confirmed is not None and confirmed > total >= 0:
+            fact = f"{counted(confirmed, 'outcome')} confirmed of {total}"
             yield Finding(
                 signature,
-                f'Signature "{signature.subject}" cannot be calibrated: {confirmed} outcomes confirmed of {total}',
+                f'Signature "{signature.subject}" cannot be calibrated: {fact}',
                 severity="error",
                 data={"problem": "impossible", "total": total, "confirmed": confirmed},
                 proposal="recount the outcomes from the hypotheses that used this signature",
