@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evolvelint import Finding, Operation, Skill, Summary, fixer
-from evolvelint.subjects.skills.description import escape_dashes, misreading, quote_description
+from evolvelint.subjects.skills.description import escape_dashes, misreading, quote_description, spell_out_escapes
 from evolvelint.subjects.skills.syntax import frontmatter_faults, repair_frontmatter
 from evolvelint.subjects.skills.verify import refuse_link, verified
 from evolvelint.subjects.skills.wording import describe, first_paragraph, labelled_description, name_after_folder
@@ -53,6 +53,13 @@ def escape(finding: Finding, skill: Skill) -> Iterator[Operation]:
     """Write "---" with an escape that reads the same."""
     if finding.data["cause"] == "dashes":
         yield from verified(skill, escape_dashes(skill))
+
+
+@fixer("skill-frontmatter", level=0)
+def unescape(finding: Finding, skill: Skill) -> Iterator[Operation]:
+    """Write the character itself."""
+    if finding.data["cause"] == "escape":
+        yield from verified(skill, spell_out_escapes(skill))
 
 
 @fixer("skill-description", level=0)

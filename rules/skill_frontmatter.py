@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from evolvelint import Finding, Skill, rule
-from evolvelint.subjects.skills.description import misreading
+from evolvelint.subjects.skills.description import misreading, spell_out_escapes
 from evolvelint.subjects.skills.harm import harm_from, say, would_harm
 from evolvelint.subjects.skills.keys import misspelt_keys
 from evolvelint.subjects.skills.syntax import encoding_harm, fault_harm, frontmatter_faults
@@ -95,6 +95,9 @@ def _refusals(skill: Skill) -> Iterator[Finding]:
     dashes = document.text.find("---", frontmatter.start, frontmatter.end)
     if dashes >= 0 and "---" not in skill.description and (harm := would_harm(skill, "dashes")):
         yield harm.finding(skill, document.span_at(dashes), proposal='write it without "---"')
+    if harm := harm_from(skill, "escape"):
+        where = next((document.span_at(edit.start) for edit in spell_out_escapes(skill)), skill.span)
+        yield harm.finding(skill, where, proposal="write the character itself")
     for cause, proposal in _IF_REFUSED.items():
         if harm := harm_from(skill, cause):
             yield harm.finding(skill, frontmatter.span(harm.key or ""), proposal=proposal)

@@ -19,11 +19,12 @@ def metadata(skill: Skill) -> Iterator[Finding]:
 
     A fault of syntax alone is repaired at L0, and a wrong key or platform name at L1.
     """
-    if skill.frontmatter.state != "ok" or not (written := skill.frontmatter.get("metadata")):
+    if skill.frontmatter.state != "ok" or "metadata" not in skill.frontmatter:
         return
-    faults = list(gating_faults(skill))
+    written, faults = skill.frontmatter["metadata"], list(gating_faults(skill))
     # Beside a fault of gating, what an untargeted host would do with the same text is not a second finding.
-    if not isinstance(written, dict) and (harm := (harm_from if faults else would_harm)(skill, "metadata")):
+    ask = would_harm if written and not faults else harm_from
+    if not isinstance(written, dict) and (harm := ask(skill, "metadata")):
         yield harm.finding(skill, key_span(skill, "metadata"), proposal="write `metadata` as keys with values")
     targeted = bool(readers_of(skill, "metadata"))
     for fault in faults:

@@ -54,6 +54,18 @@ RECORDED = {
     "flow style": (skill_text("allowed-tools: [Read, Grep]"), D, D, D, False),
     "unbalanced metadata": (skill_text('metadata: {"openclaw": {"os": []}'), GONE, D, GONE, False),
     "metadata as text": (skill_text("metadata: plain text"), D, D, GONE, True),
+    "null metadata": (skill_text("metadata: null"), D, D, GONE, True),
+    "empty metadata": (skill_text("metadata:"), D, D, D, True),
+    "mapping": (described("{a: b}"), "{a: b}", "Notes", "{a: b}", False),
+    "escaped emoji": (skill_text(r'metadata: {"openclaw": {"emoji": "\ud83d\udd25"}}'), D, D, GONE, False),
+    "escape as text": (skill_text(r"author: '\ud83d\udd25'", r'tags: "\\ud83d\\udd25"'), D, D, D, False),
+    "hint below a block": (
+        skill_text("argument-hint: [a] [b]", description="|\n  Plans"),
+        GONE,
+        "Notes",
+        "Plans",
+        False,
+    ),
     "conflict": (skill_text("<<<<<<< HEAD", "a: 1", "=======", "a: 2", ">>>>>>> b"), GONE, "Notes", GONE, False),
 }
 
@@ -79,6 +91,11 @@ def test_claude_code_repairs_a_leading_bracket_only_with_lf():
     text = described("[Beta] plans")
     assert read_as("claude-code", text).description == "[Beta] plans"
     assert read_as("claude-code", text.replace("\n", "\r\n")).description == "Notes"
+
+
+@pytest.mark.parametrize(("written", "taken"), [("Fix #12", "Fix #12"), ('"Fix" # note', "Fix"), ("[a, b]", "Notes")])
+def test_claude_codes_retry_quotes_sound_values_too(written, taken):
+    assert read_as("claude-code", skill_text("author: Team: North", description=written)).description == taken
 
 
 def test_claude_code_goes_by_the_folder_and_the_others_by_the_name():

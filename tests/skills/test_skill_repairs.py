@@ -27,6 +27,7 @@ REPAIRS = {
     "read as a mapping": (0, described("\n  Use when: asked"), described('\n  "Use when: asked"')),
     "read as a tag": (0, described("!important plans"), described('"!important plans"')),
     "dashes": (0, described("a --- b"), described('"a --\\u002d b"')),
+    "escapes": (0, described(r'"Hot \ud83d\uDD25 \\ud83d\u00e9"'), described(r'"Hot 🔥 \\ud83d\u00e9"')),
     "comment kept": (0, skill_text("by: a: b  # who"), skill_text('by: "a: b"  # who')),
     "hint": (0, skill_text("argument-hint: [a] [b]"), skill_text('argument-hint: "[a] [b]"')),
     "nested": (0, skill_text("needs:", "  - @a", "  - py: >=3"), skill_text("needs:", '  - "@a"', '  - py: ">=3"')),

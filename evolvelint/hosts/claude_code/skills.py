@@ -22,7 +22,7 @@ from evolvelint.hosts.skill_reading import (
     no_block,
     over_limit,
 )
-from evolvelint.hosts.text import JS_SPACE
+from evolvelint.hosts.text import JS_SPACE, head_of
 
 _ROOT = ".claude/skills"
 _LISTS_BODY = "list the first line of the body as the description"
@@ -125,19 +125,32 @@ def _load(block: str) -> Mapping[str, Any] | None:
 
 
 def _with_values_quoted(block: str) -> str:
-    def repaired(entry: re.Match[str]) -> str:
-        key, value, line_end, below = entry[1], entry[2].rstrip("\r"), entry[2][-1:], entry[3]
-        if not re.search(r"[{}\[\]*&#!|>%@`]|: ", value) or value[0] in "\"'" or _load(entry[0]) is not None:
-            return entry[0]
-        if line_end == "\r" and key == "description" and (value[0] == "[" or (": " in value and " #" in value)):
-            return entry[0]
-        return entry[0] if re.fullmatch(r"[|>][-+]?", value) else f"{key}: {quoted(value.rstrip())}{below}"
+    """Every top-level value with YAML's punctuation is quoted, sound or not, which breaks one that spans lines."""
+    lines = block.split("\n")
+    for index, line in enumerate(lines):
+        entry = re.fullmatch(r"([A-Za-z_-]++):\s++(\S.*?)(\r?)", line)
+        if entry and _is_quoted_on_retry(value := entry[2]):
+            if entry[3] and _stops_the_retry(value):
+                return block
+            lines[index] = f"{entry[1]}: {quoted(value)}"
+    return "\n".join(lines)
 
-    return re.sub(r"(?m)^([A-Za-z_-]++):[ \t]++(\S.*+)((?:\n[ \t\]}].*+|\n\r?(?=\n))*+)", repaired, block)
+
+def _is_quoted_on_retry(value: str) -> bool:
+    if not re.search(r"[{}\[\]*&#!|>%@`]|: |^,", value) or re.fullmatch(r"""(["']).*\1(\s+#.*)?""", value):
+        return False
+    return not (value.startswith("[") and value.endswith("]") and not parse_yaml(value).error)
+
+
+def _stops_the_retry(value: str) -> bool:
+    """In a file with CRLF, a value that YAML may give a meaning of its own does."""
+    if value.startswith("{"):
+        return "}" not in value or not parse_yaml(value).error
+    return value[0] in "|>&!#\"'" or " #" in value or (value.startswith("[") and not value.endswith("]"))
 
 
 def _scalar_text(value: object) -> str:
-    return str(value).lower() if isinstance(value, int | float) else ""
+    return str(value).lower().removesuffix(".0") if isinstance(value, int | float) else ""
 
 
 def _listed(description: str, fields: Mapping[str, Any]) -> str:
@@ -147,4 +160,4 @@ def _listed(description: str, fields: Mapping[str, Any]) -> str:
 def _first_line(body: str) -> str:
     line = body.lstrip(JS_SPACE).partition("\n")[0].strip(JS_SPACE)
     line = re.sub(r"[\x00-\x1f]+", " ", re.sub(r"^#+\s+", "", line[: 10 * _BODY_LINE_CHARS]))
-    return line if len(line) <= _BODY_LINE_CHARS else line[: _BODY_LINE_CHARS - 3] + "..."
+    return (line or "Skill") if utf16_units(line) <= _BODY_LINE_CHARS else head_of(line, _BODY_LINE_CHARS - 3) + "..."

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from evolvelint.formats.document import Document
+from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.formats.yaml_tree import Node, parse_yaml
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.skill_files import (
@@ -35,16 +36,18 @@ from evolvelint.hosts.skill_reading import (
 
 _ROOTS = (".agents/skills", ".codex/skills")
 _TYPED_KEYS = {"name": "name", "description": "no-description", "metadata": "metadata"}  # each with its cause
+_ESCAPE = Loss("escape", 'a character is written as two "\\u" escapes, which its YAML parser refuses')
 
 
 def examine(host: Host, document: Document) -> Reading:
     if refused := unreadable(document, strict=True):
         return refused
-    root = document.frontmatter.tree.root if is_plain(document) else _parse(document.text)
-    if isinstance(root, Loss):
-        return Reading(losses=(root,))
-    nodes = {key: pair[1] for key in _TYPED_KEYS if (pair := root.pair(key))} if root else {}
-    losses = list(_wrong_types(nodes))
+    root = document.frontmatter.tree.root
+    if not is_plain(document) or (losses := _wrong_types(root)) or any(escaped_pairs(document.text, root)):
+        if isinstance(parsed := _parse(document.text), Loss):
+            return Reading(losses=(parsed,))
+        root, losses = parsed, _wrong_types(parsed)
+    nodes = {key: pair[1] for key in ("name", "description") if (pair := root.pair(key))} if root else {}
     name = _one_line(nodes.get("name")) or folder_name(host.workspace, document.path)
     description = _one_line(nodes.get("description"))
     if len(name) > (limit := host.limit("skill_name_chars")):
@@ -102,10 +105,16 @@ def _parse(text: str) -> Node | Loss | None:
         return no_block(text)
     block = text[opener.end() : closer.start()].replace("\r\n", "\n")
     tree = parse_yaml(block)
-    if error := tree.error:
-        tree = parse_yaml("\n".join(_with_values_quoted(block)))
-        if tree.error:
-            return Loss("invalid-yaml", f"the frontmatter is not valid YAML: {error.message}")
+    escape = next(escaped_pairs(block, tree.root), None)
+    if tree.error or escape or _wrong_types(tree.root):
+        retried = parse_yaml(again := "\n".join(_with_values_quoted(block)))
+        is_refused = retried.error or any(escaped_pairs(again, retried.root))
+        if not (is_refused or _wrong_types(retried.root)) or (tree.error and not is_refused):
+            tree = retried
+        elif tree.error:
+            return Loss("invalid-yaml", f"the frontmatter is not valid YAML: {tree.error.message}")
+        elif escape:
+            return _ESCAPE
     if tree.root and tree.root.kind != "map":
         return Loss("invalid-yaml", "the frontmatter is not a mapping")
     keys = [key.text for key, _ in tree.root.pairs] if tree.root else []
@@ -133,11 +142,14 @@ def _with_values_quoted(block: str) -> Iterator[str]:
             yield line
 
 
-def _wrong_types(nodes: dict[str, Node]) -> Iterator[Loss]:
+def _wrong_types(root: Node | None) -> list[Loss]:
+    losses = []
     for key, cause in _TYPED_KEYS.items():
-        node = nodes.get(key)
-        if node and node.value is not None and node.kind != ("map" if key == "metadata" else "scalar"):
-            yield Loss(cause, f"`{key}` is not {'a mapping' if key == 'metadata' else 'text'}", key=key)
+        kind, named = ("map", "a mapping") if key == "metadata" else ("scalar", "text")
+        # `metadata:` alone passes for an empty mapping, but `metadata: null` does not.
+        if root and (pair := root.pair(key)) and pair[1].kind != kind and (pair[1].text or pair[1].value is not None):
+            losses.append(Loss(cause, f"`{key}` is not {named}", key=key))
+    return losses
 
 
 def _one_line(node: Node | None) -> str:

@@ -6,11 +6,12 @@ import re
 from typing import NamedTuple
 
 from evolvelint.formats.document import Document
+from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.formats.yaml_tree import Node
 from evolvelint.model import Edit
 from evolvelint.subjects.skills.skill import Skill
 
-__all__ = ["escape_dashes", "misreading", "quote_description"]
+__all__ = ["escape_dashes", "misreading", "quote_description", "spell_out_escapes"]
 
 
 class Misreading(NamedTuple):
@@ -127,3 +128,8 @@ def _split(text: str, root: Node, key: Node, node: Node) -> Misreading | None:
 
 def _end_of_line(text: str, offset: int) -> int:
     return offset + len(text[offset : text.index("\n", offset)].rstrip())
+
+
+def spell_out_escapes(skill: Skill) -> list[Edit]:
+    """The operations that write each pair of `\\u` escapes as the character that it means."""
+    return [Edit(skill.path, *pair) for pair in escaped_pairs(skill.document.text, skill.frontmatter.tree.root)]
