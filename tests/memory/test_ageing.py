@@ -50,10 +50,11 @@ def test_one_long_entry_does_not_take_the_older_ones_with_it(tmp_path):
     assert long in read(root, "memory/archive/2026-04.md")
 
 
-def test_old_entries_go_before_any_topic_moves(tmp_path):
-    root = workspace(tmp_path, f"# Memory\n\n{topics(19)}{log(range(1, 29))}{log(range(1, 29), '2026-04')}")
+def test_every_old_entry_goes_where_enough_else_is_left(tmp_path):
+    old = "".join(log(range(1, 29), f"2026-0{month}") for month in (3, 4, 5))
+    root = workspace(tmp_path, f"# Memory\n\n{topics(14)}{old}")
     compact(root)
-    assert topics(19).strip() in read(root)
+    assert topics(14).strip() in read(root)
     assert "## 2026" not in read(root)
 
 

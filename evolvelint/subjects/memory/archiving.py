@@ -44,9 +44,11 @@ def archive_old_entries(rewrite: Rewrite, keep_days: int, *, all_of_them: bool) 
 
 
 def _without_the_newest(rewrite: Rewrite, entries: list[OldEntry]) -> list[OldEntry]:
-    """Spare those that there is room for, so that a file which is all log is not emptied."""
+    """Where taking all would leave the file nearly empty, spare those that there is room for."""
     texts = [rewrite.text[entry.start : entry.end] for entry in entries]
     left = together(without(rewrite.size.weigh(rewrite.text), "".join(texts)), _DIGEST_WEIGHT)
+    if rewrite.share(left) >= FLOOR:
+        return entries
     going: list[OldEntry] = []
     for index in reversed(range(len(entries))):
         if rewrite.share(more := together(left, weight_of(texts[index]))) <= _SPARED_SHARE:
