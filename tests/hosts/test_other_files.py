@@ -21,8 +21,11 @@ from evolvelint.hosts.claude_code.memory import counted_lines
         (("记" * 199 + "\n") * 100, (), None),
         ("---\na: b\n---\n<!-- one\ntwo -->\n" + numbered(201, 20), ((206, 206),), "lines"),
         ("```\n<!-- shown -->\n```\n" + numbered(198, 20), ((201, 201),), "lines"),
+        ("a\n<!-- b -->\n\n\n" + numbered(199, 20), (), None),
+        ("- a\n  <!-- b -->\n" + numbered(199, 20), ((201, 201),), "lines"),
+        ("a\n<!-- b --> c\n\n" + numbered(198, 20), ((201, 201),), "lines"),
     ],
-    ids=["200 lines", "221 lines", "CRLF", "25,000", "25,001", "wide lines", "CJK", "uncounted", "comment in code"],
+    ids=lambda value: len(value) if isinstance(value, str) else None,
 )
 def test_claude_code_cuts_the_end_of_its_index_at_a_line(tmp_path, text, lost, cause):
     host = host_of(write(tmp_path, {"MEMORY.md": text}), "claude-code")
@@ -44,6 +47,19 @@ def test_claude_code_follows_imports_for_four_hops(tmp_path):
         ("docs/5.md", "omitted"),
     ]
     assert list(host.unread_files()) == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("text", "imported"),
+    [
+        *((f"See {written} now", ["a.md"]) for written in ("@a.md,", "@a.md:", "**@a.md**", "[@a.md](u)", "@./a.md#b")),
+        ("@b\\ c.md", ["b c.md"]),
+        *((text, []) for text in ("(@a.md)", "me@a.md", "Code:\n\n    @a.md", "<!-- @a.md -->", "@a.png")),
+    ],
+)
+def test_what_claude_code_takes_for_an_import(tmp_path, text, imported):
+    root = write(tmp_path, {"CLAUDE.md": text, "a.md": "a", "b c.md": "b", "a.png": "c"})
+    assert list(fates_of(root, "claude-code")) == ["CLAUDE.md", *imported]
 
 
 def test_claude_code_reads_agents_md_only_without_a_claude_md_and_skips_a_huge_one(tmp_path):
@@ -72,6 +88,21 @@ def test_counted_lines_are_lines_of_the_text_in_order(text):
 def test_codex_counts_bytes_and_keeps_the_head(tmp_path, text, lost):
     fate = fates_of(write(tmp_path, {"AGENTS.md": text}), "codex")["AGENTS.md"]
     assert (fate.status, fate.size, fate.lost_lines) == ("truncated" if lost else "whole", len(text.encode()), lost)
+
+
+@pytest.mark.parametrize(
+    ("config", "limit"),
+    [("{} = 65_536", 65_536), ("[profile]\n{} = 65536", 32_768), ("{} = true", 32_768), ("{} = = 1", 32_768)],
+)
+def test_codex_takes_its_budget_from_the_projects_config(tmp_path, config, limit):
+    root = write(tmp_path, {"AGENTS.md": numbered(400), ".codex/config.toml": config.format("project_doc_max_bytes")})
+    assert fates_of(root, "codex")["AGENTS.md"].limit == limit
+
+
+@pytest.mark.parametrize(("count", "listed"), [(200, 200), (400, 395)])
+def test_codex_lists_skills_by_a_short_path_wherever_the_project_lies(tmp_path, count, listed):
+    files = {f".agents/skills/some-skill-{n}/SKILL.md": "---\ndescription: d\n---\n" for n in range(count)}
+    assert len(host_of(write(tmp_path, files), "codex").catalog().omitted) == count - listed
 
 
 def test_codex_judges_each_folder_as_a_working_folder(tmp_path):

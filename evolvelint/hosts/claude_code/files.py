@@ -10,6 +10,7 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import FileFate, Host
 
 _PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
+_NOT_TEXT = r"(?i)\.(png|jpe?g|gif|webp|pdf|zip)$"
 
 
 def instruction_files(host: Host) -> list[FileFate]:
@@ -60,17 +61,13 @@ def _fate(workspace: Workspace, path: str, limit: int) -> FileFate:
 
 def _imports(workspace: Workspace, path: str) -> Iterator[str]:
     """The files in the workspace that this one imports. A missing target adds nothing, so `@name` is harmless."""
-    text = workspace.read(path).text
-    if "@" not in text:
-        return
-    from evolvelint.hosts.claude_code.memory import counted_lines
+    document = workspace.read(path)
+    # The parser is slow to import, so it is asked only about what names a file.
+    for match in re.finditer(r"(?<![^\s*_\[])@((?:\\ |[^\s#\]])+)", document.text):
+        written = match[1].replace("\\ ", " ").rstrip(".,;:!?*")
+        target = workspace.relative(posixpath.join(posixpath.dirname(path), written))
+        if not target.startswith("../") and workspace.is_file(target) and not re.search(_NOT_TEXT, target):
+            from evolvelint.formats.markdown import parse_markdown
 
-    fenced = False
-    for _, line in counted_lines(text):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if fenced or "@" not in line:
-            continue
-        for written in re.findall(r"(?<!\S)@(\S+)", re.sub(r"`[^`]*`", " ", line)):
-            target = workspace.relative(posixpath.join(posixpath.dirname(path), written.partition("#")[0].rstrip(".")))
-            if not target.startswith("../") and workspace.is_file(target):
+            if document.parsed(parse_markdown).is_prose(match.start()):
                 yield target

@@ -52,7 +52,7 @@ def counted_lines(text: str) -> list[Line]:
         closing = next((number for number, line in lines[1:] if line.rstrip() == "---"), 0)
         lines = lines[closing:]
     if "<!--" in text:
-        lines = _without_comments(lines)
+        lines = _without_comments([(number, line.removesuffix("\r")) for number, line in lines])
     visible = [index for index, (_, line) in enumerate(lines) if line.strip(JS_SPACE)]
     if not visible:
         return []
@@ -67,17 +67,22 @@ def _size(lines: list[Line]) -> int:
 
 
 def _without_comments(lines: list[Line]) -> list[Line]:
-    """A comment that opens a line goes; one inside a line or a code fence, or never closed, stays."""
+    """A block comment goes, with the blank lines after it. One in a line, an item or a fence, or unclosed, stays."""
     kept: list[Line] = []
     comment: list[Line] = []
-    fence = ""
+    fence, follows_comment, in_item = "", False, False
     for number, line in lines:
-        if comment or (not fence and re.match(r" {0,3}<!--", line)):
+        if follows_comment and not line:
+            continue
+        follows_comment = False
+        if line and not line.startswith("  "):
+            in_item = bool(re.match(r" ?([-*+]|\d+[.)]) ", line))
+        if comment or (not fence and not in_item and re.match(r" {0,3}<!--", line)):
             comment.append((number, line))
             _, closed, rest = line.partition("-->")
             if closed:
-                comment = []
-                kept += [(number, rest)] if rest.strip() else []
+                comment, follows_comment = [], not rest.strip()
+                kept += [] if follows_comment else [(number, rest)]
             continue
         if marker := re.match(r" {0,3}(`{3,}|~{3,})", line):
             fence = "" if fence and marker[1].startswith(fence) else fence or marker[1]

@@ -31,8 +31,18 @@ class Codex(BuiltinHost):
         "skill_description_chars": Limit(1024, "characters", "a longer description is cut in the list", _RENDER),
         "skill_depth": Limit(6, "folders", "how far below a root skills are found", _LOADER),
         "skill_folders_per_root": Limit(2000, "folders", "how many are scanned under one root", _LOADER),
-        "skill_catalog_chars": Limit(8000, "characters", "the skill list, when the model's window is unknown", _RENDER),
+        "skill_catalog_chars": Limit(
+            21_760, "characters", "the skill list with the default model; 8,000 with an unknown one", "measured"
+        ),
     }
+
+    def limit(self, name: str) -> int:
+        """A limit in force: the user's, or else that of the project's config.toml, or else the default."""
+        if name == "project_doc_max_bytes" and name not in self.overrides:
+            from evolvelint.hosts.codex.files import configured_budget
+
+            return configured_budget(self.workspace) or self.limits[name].value
+        return super().limit(name)
 
     def files(self) -> Sequence[FileFate]:
         return self._chains.files

@@ -49,6 +49,20 @@ def load_chains(workspace: Workspace, limit: int) -> Chains:
     return loaded
 
 
+def configured_budget(workspace: Workspace) -> int | None:
+    """Codex follows a project's own config once the user trusts the project."""
+    text = workspace.read(".codex/config.toml").text
+    if "project_doc_max_bytes" not in text:
+        return None
+    import tomllib
+
+    try:
+        value = tomllib.loads(text).get("project_doc_max_bytes")
+    except (ValueError, RecursionError):
+        return None
+    return value if type(value) is int and value > 0 else None
+
+
 def _folders(workspace: Workspace) -> list[str]:
     """The folders that hold such a file and those above them, parents first."""
     folders = {""}

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from math import ceil
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_escapes import escaped_pairs
@@ -35,6 +36,7 @@ from evolvelint.hosts.skill_reading import (
 )
 
 _ROOTS = (".agents/skills", ".codex/skills")
+_TOKEN_BYTES = 4
 _TYPED_KEYS = {"name": "name", "description": "no-description", "metadata": "metadata"}  # each with its cause
 _ESCAPE = Loss("escape", 'a character is written as two "\\u" escapes, which its YAML parser refuses')
 
@@ -93,7 +95,9 @@ def catalog(host: Host) -> Catalog | None:
     if not listed:
         return None
     listed.sort(key=lambda fate: fate.name or "")
-    sizes = [len(f"- {fate.name}: (file: {host.workspace.root}/{fate.path})\n") for fate in listed]
+    # The root is shown as an alias, and each line costs whole tokens.
+    lines = (f"- {fate.name}: (file: r1/{fate.path.split('/', 2)[2]})\n".encode(errors="replace") for fate in listed)
+    sizes = [ceil(len(line) / _TOKEN_BYTES) * _TOKEN_BYTES for line in lines]
     paths, limit = tuple(fate.path for fate in listed), host.limit("skill_catalog_chars")
     kept = bisect_right(list(accumulate(sizes)), limit)
     return Catalog(sum(sizes), limit, omitted=paths[kept:], entries=tuple(zip(paths, sizes, strict=True)))
