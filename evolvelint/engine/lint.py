@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Container, Iterable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -90,7 +91,10 @@ class Pass:
 
     def _run_rule(self, rule: Rule, subjects: Subjects) -> None:
         try:
-            for finding in self.fixtures.call(rule, self.session.options(rule.id), subjects) or ():
+            found = self.fixtures.call(rule, self.session.options(rule.id), subjects) or ()
+            if isinstance(found, Finding):
+                raise TypeError("a rule yields its findings; write `yield` for `return`")
+            for finding in found:
                 stamped = self._stamp(rule, finding)
                 if self.workspace.in_scope(stamped.path):
                     self.findings.append(stamped)
@@ -103,6 +107,8 @@ class Pass:
     def _stamp(self, rule: Rule, finding: Finding) -> Finding:
         if not isinstance(finding, Finding):
             raise TypeError(f"a rule yields Finding objects, not {type(finding).__name__}")
+        if isinstance(finding.where, os.PathLike):
+            raise TypeError("a finding takes its path as text, relative to the workspace, not as a Path")
         span = finding.span
         if not (isinstance(span.path, str) and isinstance(span.line, int) and isinstance(span.column, int)):
             raise TypeError("a span holds a path as text, a line and a column")

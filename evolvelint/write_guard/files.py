@@ -18,6 +18,8 @@ _INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.m
 _CORE = (*_INSTRUCTIONS, "SOUL.md", "IDENTITY.md", "USER.md", "PROJECT.md", "TOOLS.md", "HEARTBEAT.md")
 _DATA = (".jsonl", ".yaml", ".yml", ".json")
 _SCRATCH = frozenset({"temp", "tmp", ".trash", "node_modules", ".venv", ".git", ".evolvelint", "worktrees"})
+_TEST_DATA = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testdata"})
+_TEMPLATES = frozenset({"assets", "example", "examples", "references", "template", "templates"})
 _LEDGER_FOLDERS = frozenset({"world", "meta", "agents", ".mind-data"})
 # A mind tree's state may lie outside the tree, where only its name tells.
 _LEDGER_NAMES = (
@@ -38,6 +40,15 @@ def is_scratch(relative: str) -> bool:
     """Whether a path lies where no host looks. A skill or a memory folder may well be called "temp"."""
     folders = takewhile(lambda name: name not in ("skills", "memory"), relative.split("/")[:-1])
     return not _SCRATCH.isdisjoint(folders)
+
+
+def is_sample_skill(workspace: Workspace, relative: str) -> bool:
+    """Whether a SKILL.md is test data, or a template inside a skill. Either may be faulty on purpose."""
+    *folders, name = relative.split("/")
+    if name != "SKILL.md":
+        return False
+    is_template = not _TEMPLATES.isdisjoint(folders) and _in_skill(workspace, "/".join(folders))
+    return is_template or not _TEST_DATA.isdisjoint(folders[:-1])
 
 
 class Roles:

@@ -13,7 +13,7 @@ from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import with_contents
 from evolvelint.formats.document import encode
 from evolvelint.model import Finding
-from evolvelint.write_guard.files import is_scratch
+from evolvelint.write_guard.files import is_sample_skill, is_scratch
 
 # It compares with git; the guard compares with the disk.
 _NOT_FOR_ONE_WRITE = "memory-loss"
@@ -27,10 +27,11 @@ class Review:
         self._path = self._workspace.relative(path)
         self._request = request._replace(ignore=[_NOT_FOR_ONE_WRITE] if _NOT_FOR_ONE_WRITE in registry.families else [])
         self._registry = registry
+        self._is_unread = is_scratch(self._path) or is_sample_skill(self._workspace, self._path)
 
     def new_errors(self, text: str, keep_encoding: bool) -> list[Finding]:
         """What writing `text` would break. Size is left out: a fact that does not fit must still be written."""
-        if is_scratch(self._path):
+        if self._is_unread:
             return []
         on_disk = self._workspace.read(self._path)
         planned = with_contents(self._workspace, {self._path: _bytes(text, on_disk.encoding, keep_encoding)})
@@ -47,7 +48,7 @@ class Review:
 
         A file that was over its limit already loses more with each addition, so that error is new each time.
         """
-        if is_scratch(self._path):
+        if self._is_unread:
             return []
         session = Session(self._workspace, self._request, self._registry)
         after = session.lint()

@@ -1,3 +1,4 @@
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Literal
 
@@ -27,6 +28,18 @@ def test_the_sample_plugin_finds_and_offers():
         "warning",
     )
     assert first.fix == (1, "name the default team")
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice"), [(Finding("SOUL.md", "a"), "write `yield`"), ([Finding(Path("SOUL.md"), "a")], "as text")]
+)
+def test_a_common_slip_in_a_rule_is_explained(tmp_path, answer, advice):
+    @rule("slip")
+    def slip():
+        return answer
+
+    (crash,) = evolvelint.check(write(tmp_path, FILES), plugins=[plugin(slip)], select=["slip"]).errors
+    assert advice in crash.message
 
 
 def test_fixtures_are_lazy_cached_and_carry_options():

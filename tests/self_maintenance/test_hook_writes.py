@@ -42,6 +42,19 @@ def test_a_file_whose_folders_do_not_exist_yet_is_judged_in_its_workspace(root, 
     assert writing(root, path, SKILL.replace("deploy", "new")) is None
 
 
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        ("skills/deploy/templates/SKILL.md", None),
+        ("tool/tests/fixtures/broken/SKILL.md", None),
+        ("skills/templates/SKILL.md", "deny"),
+        ("skills/fixtures/SKILL.md", "deny"),
+    ],
+)
+def test_a_sample_skill_may_be_faulty(root, path, answer):
+    assert decision(writing(root, path, "# No frontmatter\n")) == answer
+
+
 def test_edits_are_applied_as_the_tool_would(root):
     assert decision(editing(root, PATH, "North", "Team: North")) == "deny"
     assert editing(root, PATH, "North", "South") is None
