@@ -113,10 +113,10 @@ def test_a_rolling_average_is_zero_until_its_window_is_full(tmp_path, count, win
     assert (tmp_path / VELOCITY).read_text() == text.replace("5: 1,", "5: 0.8,").replace("10: 1,", f"10: {window_10},")
 
 
-@pytest.mark.parametrize(("count", "stored"), [(19, 0.0), (20, 0.5)])
-def test_the_longest_window_holds_twenty(count, stored):
-    text = f"entries: {[{'learning_value': 0.5}] * count}\nrolling_averages: {{window_20: {stored}}}\n"
-    assert findings(RULE, {VELOCITY: text}) == []
+@pytest.mark.parametrize(("count", "mean"), [(19, 0.0), (20, 0.5)])
+def test_the_longest_window_holds_twenty(count, mean):
+    text = f"entries: {[{'learning_value': 0.5}] * count}\nrolling_averages: {{window_20: 1}}\n"
+    assert [it.data["computed"] for it in findings(RULE, {VELOCITY: text})] == [{"window_20": mean}]
 
 
 @pytest.mark.parametrize(("total", "stored", "count"), [(3, 0.6666, 0), (3, 0.6665, 1), (0, 0.0, 0)])
