@@ -241,3 +241,10 @@ def test_an_adopted_ledger_gets_no_side_files(tmp_path, monkeypatch):
     fix(tmp_path, RULE, options={f"{RULE}.path": "patterns.jsonl"})
     assert list(snapshot(tmp_path)) == ["patterns.jsonl"]
     assert [row["validation_status"] for row in rows_of(tmp_path / "patterns.jsonl")] == ["validated"] * 2
+
+
+def test_a_dry_run_knows_of_a_veto_and_takes_no_lock(tree):
+    untouched = (tree / "world").stat().st_mtime_ns
+    assert refusal(tree, dry_run=True) == "this is a dry run"
+    assert (tree / "world").stat().st_mtime_ns == untouched
+    assert "allow_daemon" in refusal(write(tree, {"mind_api/state/daemon.port": "1"}), dry_run=True)

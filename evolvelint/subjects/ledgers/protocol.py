@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @hookimpl(wrapper=True)
-def evolvelint_commit(commit: Commit) -> Generator[None, None, None]:
+def evolvelint_commit(commit: Commit, dry_run: bool) -> Generator[None, None, None]:
     if not _has_ledgers(commit):
         return (yield)
     from evolvelint.subjects.ledgers.bookkeeping import guarded_side_files, places_of, records
@@ -34,7 +34,8 @@ def evolvelint_commit(commit: Commit) -> Generator[None, None, None]:
             if fix.status != "planned" or not (places := places_of(fix, ledgers)):
                 continue
             paths = [*(place.path for place in places), *guarded_side_files(ledgers, places)]
-            if reason := objection(ledgers, commit.fixture("environ")) or _lock(commit, locks, paths):
+            held = None if dry_run else locks
+            if reason := objection(ledgers, commit.fixture("environ")) or _lock(commit, held, paths):
                 commit.veto(fix, reason)
             else:
                 trees.setdefault((ledgers.locate("world"), ledgers.locate("meta")), (ledgers, []))[1].append(fix)
@@ -62,12 +63,13 @@ def _has_ledgers(writing: Commit | Undo) -> bool:
     return "mind" in writing.before.kinds or any(one.keys() & {"world", "meta", "agent"} for one in options)
 
 
-def _lock(writing: Commit | Undo, locks: Locks, paths: Iterable[str]) -> str | None:
-    """Take the locks that guard these files, or say why not."""
+def _lock(writing: Commit | Undo, locks: Locks | None, paths: Iterable[str]) -> str | None:
+    """Take the locks that guard these files, or say why not. A dry run has no `locks`, and only looks."""
     try:
         # Every file first, so that no lock is made for a change that cannot be.
         for path, place in [(path, writing.writable(path)) for path in paths]:
-            locks.guard(place, path)
+            if locks:
+                locks.guard(place, path)
     except Skip as refusal:
         return str(refusal)
     return None
