@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from evolvelint.engine.workspace import Layer, Workspace
 from evolvelint.formats.document import Document, encode
@@ -45,6 +45,15 @@ class Draft:
             elif isinstance(operation, Move):
                 self._move(operation)
 
+    def apply_and_release(self, operations: Sequence[FileOperation], remake: Callable[[str], bytes]) -> None:
+        """As `apply`, and the documents that it supersedes give up their content until someone asks for it."""
+        earlier = dict(self.layers)
+        self.apply(operations)
+        for path, old in earlier.items():
+            if isinstance(old, Document) and old is not self.layers.get(path):
+                old._release(remake)
+                old._parsed = {}
+
     def before(self, path: str) -> Document | None:
         """What the file now at `path` held in `base`; None if it is new."""
         origin = self.origins[path]
@@ -83,17 +92,11 @@ class Draft:
 
     def _edit(self, path: str, edits: list[Edit]) -> None:
         document = self._text_file(path)
-        text, parts, position = document.text, [], 0
-        crlf = _is_all_crlf(text)
-        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
-            if not position <= edit.start <= edit.end <= len(text):
-                raise ValueError(f"an edit to {path} overlaps another or lies outside the file")
-            parts += [text[position : edit.start], _with_crlf(edit.text) if crlf else edit.text]
-            position = edit.end
+        start, end, new = _spliced(document, edits)
         encoding = next((edit.encoding for edit in edits if edit.encoding), document.encoding)
         if encoding not in _ENCODINGS:
             raise ValueError(f"an edit's encoding must be one of {', '.join(_ENCODINGS)}")
-        self._write(path, encode("".join([*parts, text[position:]]), encoding))
+        self._write(path, encode(f"{document.text[:start]}{new}{document.text[end:]}", encoding))
         self.logs.discard(path)
 
     def _create(self, operation: Create) -> None:
@@ -114,7 +117,7 @@ class Draft:
         text = document.text
         added = operation.text if text.endswith("\n") or not text or not operation.text else "\n" + operation.text
         self._write(
-            operation.path, encode(text + (_with_crlf(added) if _is_all_crlf(text) else added), document.encoding)
+            operation.path, encode(text + (_with_crlf(added) if _is_all_crlf(document) else added), document.encoding)
         )
 
     def _move(self, operation: Move) -> None:
@@ -132,7 +135,33 @@ class Draft:
         self.sources[destination] = self.sources.pop(path, path)
 
 
-def _is_all_crlf(text: str) -> bool:
+def would_change(workspace: Workspace, operations: Sequence[FileOperation]) -> bool:
+    """Whether the operations change or move a file. Raises as `Draft.apply` does."""
+    draft = Draft(workspace)
+    edits = [it for it in operations if isinstance(it, Edit) and not it.encoding and it.path == operations[0].path]
+    if edits and len(edits) == len(operations):
+        # A ledger may get thousands of fixes, too many to copy it for each.
+        document = draft._text_file(edits[0].path)
+        start, end, new = _spliced(document, edits)
+        return encode(new, document.encoding) != encode(document.text[start:end], document.encoding)
+    draft.apply(operations)
+    return bool(draft.moves() or draft.rewritten())
+
+
+def _spliced(document: Document, edits: Sequence[Edit]) -> tuple[int, int, str]:
+    """The stretch from the first edit to the last, and what it becomes."""
+    text, crlf, parts = document.text, document.parsed(_is_all_crlf), []
+    first = position = max(min(edit.start for edit in edits), 0)
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        if not position <= edit.start <= edit.end <= len(text):
+            raise ValueError(f"an edit to {document.path} overlaps another or lies outside the file")
+        parts += [text[position : edit.start], _with_crlf(edit.text) if crlf else edit.text]
+        position = edit.end
+    return first, position, "".join(parts)
+
+
+def _is_all_crlf(document: Document) -> bool:
+    text = document.text
     return "\r\n" in text and text.count("\r\n") == text.count("\n")
 
 

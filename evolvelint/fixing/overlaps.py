@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
 from evolvelint.fixing.fix import Fix, paths_of
 from evolvelint.model import Append, Edit, FileOperation
@@ -11,14 +14,36 @@ from evolvelint.model import Append, Edit, FileOperation
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     """Each fix that overlaps none taken before it. Identical operations do not overlap: they merge."""
     taken = []
-    claims: dict[str, list[FileOperation]] = {}
+    claims: defaultdict[str, _Claims] = defaultdict(_Claims)
     for fix in fixes:
-        wanted = [(path, operation) for operation in fix.operations for path in paths_of([operation])]
-        if not any(_clash(operation, other) for path, operation in wanted for other in claims.get(path, ())):
+        wanted = [(claims[path], operation) for operation in fix.operations for path in paths_of([operation])]
+        if not any(_clash(operation, other) for claimed, operation in wanted for other in claimed.near(operation)):
             taken.append(fix)
-            for path, operation in wanted:
-                claims.setdefault(path, []).append(operation)
+            for claimed, operation in wanted:
+                claimed.add(operation)
     return taken
+
+
+class _Claims:
+    """The operations taken on one file. Its edits are kept in order, since a ledger may get thousands."""
+
+    def __init__(self) -> None:
+        self._edits: list[Edit] = []
+        self._others: list[FileOperation] = []
+
+    def add(self, operation: FileOperation) -> None:
+        if isinstance(operation, Edit) and (operation.text or operation.start < operation.end):
+            insort(self._edits, operation, key=attrgetter("start", "end"))
+        else:
+            self._others.append(operation)
+
+    def near(self, operation: FileOperation) -> list[FileOperation]:
+        """Those that it could clash with. Any one edit stands for all against an operation on the whole file."""
+        if not isinstance(operation, Edit):
+            return [*self._others, *self._edits[:1]]
+        first = bisect_left(self._edits, operation.start, key=attrgetter("end"))
+        last = bisect_right(self._edits, operation.end, key=attrgetter("start"))
+        return [*self._others, *self._edits[first:last]]
 
 
 def _clash(one: FileOperation, other: FileOperation) -> bool:

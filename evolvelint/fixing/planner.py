@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from evolvelint.engine.declarations import Fixer
 from evolvelint.engine.fixtures import Fixtures
 from evolvelint.engine.lint import Pass
 from evolvelint.engine.session import Session
-from evolvelint.fixing.draft import Draft, Refused
+from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing.draft import Draft, Refused, would_change
 from evolvelint.fixing.fix import Fix, Status, merged
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.offers import Offers
@@ -119,16 +121,14 @@ class Planner:
             return "failed", f"the finding is still there after {MAX_PASSES} passes of this fix"
         if self._harmful and (reason := self._harmful.get(_key(fixer, fix))):
             return "skipped", reason
-        draft = Draft(fix._workspace)
         try:
             self._check_places(fix)
-            draft.apply(fix.operations)
+            if not would_change(fix._workspace, fix.operations):
+                return "planned", None
         except Refused as refusal:
             return "skipped", str(refusal)
         except (ValueError, TypeError, OSError) as error:
             return "failed", str(error)
-        if not draft.moves() and not draft.rewritten():
-            return "planned", None
         reason = (self.policy.refuse and self.policy.refuse(fix)) or self._unapproved(fixer, fix)
         return ("skipped", reason) if reason else None
 
@@ -208,7 +208,8 @@ class Planner:
             if fixer.serial and (fresh := self._in_turn(offers, fixer, offered, draft)):
                 self._batches += 1
                 fresh._batch = self._batches
-                draft.apply(fresh.operations)
+                # Each fix keeps the view that it saw, for its diff. That text can be made again, so it need not stay.
+                draft.apply_and_release(fresh.operations, partial(_replayed, draft.base, tuple(made)))
                 made.append(fresh)
         return draft, made
 
@@ -218,6 +219,10 @@ class Planner:
             return offered
         fresh = offers.ask(offered.finding, fixer, Fixtures(self.session, draft.view()))
         return fresh if fresh and self._verdict(fixer, fresh) is None else None
+
+
+def _replayed(base: Workspace, fixes: Sequence[Fix], path: str) -> bytes:
+    return replay(Draft(base), fixes).view().read(path).data
 
 
 def _place(finding: Finding) -> Place:

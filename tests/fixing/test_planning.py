@@ -153,7 +153,8 @@ def test_serial_fixers_allocate_any_number_of_ids_in_one_run(tmp_path):
     def text(workspace):
         return workspace.read("ids").text
 
-    fix(tmp_path, plugin=SimpleNamespace(find=find, file_it=file_it))
+    result = fix(tmp_path, plugin=SimpleNamespace(find=find, file_it=file_it))
+    assert all(f"\n+{n} {it.finding.subject}\n" in it.diff(private=True) for n, it in enumerate(result.fixes))
     assert [line.split()[0] for line in (tmp_path / "ids").read_text().splitlines()] == [str(n) for n in range(15)]
 
 
