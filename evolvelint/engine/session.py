@@ -158,7 +158,16 @@ class Session:
         for name in chosen:
             if name not in declared:
                 raise unknown("option", name, [*declared, "severity"], rule)
-        return {name: checked(value, declared[name], name, rule) for name, value in chosen.items()}
+        options = {name: checked(value, declared[name], name, rule) for name, value in chosen.items()}
+        if rule in self.registry.families:
+            self._note_missing_files(rule, options)
+        return options
+
+    def _note_missing_files(self, rule: str, options: Mapping[str, Any]) -> None:
+        """A rule skips a ledger that is absent, so a mistyped path would pass for a clean one."""
+        for name, path in options.items():
+            if name.endswith("path") and isinstance(path, str) and not self.workspace.exists(path):
+                self.notices.append(f"{rule}.{name} names '{path}', which does not exist")
 
     def knows(self, pattern: str) -> bool:
         """Whether a rule has this id or matches this glob. Only a plugin's crash excuses one that is unknown."""

@@ -79,3 +79,9 @@ def test_robot_evolves_config_is_understood(tmp_path, matrix):
 def test_a_version_1_config_still_opens(root):
     shutil.copy(REPOSITORY / "tests/stored/config-1.yaml", root / ".evolvelint.yaml")
     assert [(it.subject, it.severity) for it in evolvelint.check(root, plugins=[acme]).findings] == [("a", "info")]
+
+
+@pytest.mark.parametrize(("name", "noted"), [("patterns.jsonl", False), ("paterns.jsonl", True)])
+def test_a_mistyped_ledger_path_does_not_pass_in_silence(root, name, noted):
+    result = evolvelint.check(write(root, {"patterns.jsonl": ""}), options={"pattern-calibration.path": name})
+    assert result.notices == [f"pattern-calibration.path names '{name}', which does not exist"] * noted
