@@ -167,7 +167,7 @@ class Session:
         """A rule skips a ledger that is absent, so a mistyped path would pass for a clean one."""
         for name, path in options.items():
             if name.endswith("path") and isinstance(path, str) and not self.workspace.exists(path):
-                self.notices.append(f"{rule}.{name} names '{path}', which does not exist")
+                self.notices.append(f"{rule}.{name} names a file or folder that does not exist")
 
     def knows(self, pattern: str) -> bool:
         """Whether a rule has this id or matches this glob. Only a plugin's crash excuses one that is unknown."""

@@ -84,4 +84,4 @@ def test_a_version_1_config_still_opens(root):
 @pytest.mark.parametrize(("name", "noted"), [("patterns.jsonl", False), ("paterns.jsonl", True)])
 def test_a_mistyped_ledger_path_does_not_pass_in_silence(root, name, noted):
     result = evolvelint.check(write(root, {"patterns.jsonl": ""}), options={"pattern-calibration.path": name})
-    assert result.notices == [f"pattern-calibration.path names '{name}', which does not exist"] * noted
+    assert result.notices == ["pattern-calibration.path names a file or folder that does not exist"] * noted
