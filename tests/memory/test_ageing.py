@@ -32,36 +32,10 @@ def log(days, month="2026-03"):
     return "".join(entry.format(month, day, day) for day in days)
 
 
-def test_a_file_that_is_all_old_log_keeps_its_newest_entries(tmp_path):
-    text = "# Memory\n\n" + "".join(log(range(1, 29), f"2025-{month:02}") for month in range(1, 13))
-    root = workspace(tmp_path, text)
-    compact(root)
-    assert 14_000 < len(read(root)) < 16_000
-    days = re.findall(r"## (\S+)", read(root))
-    assert days == re.findall(r"## (\S+)", text)[-len(days) :]
-    assert lines_of(text) <= reachable(root)
-
-
-def test_one_long_entry_does_not_take_the_older_ones_with_it(tmp_path):
-    long = "## 2026-04-01 - Stocktake\n" + "".join(f"- Counted shelf {n}.\n" for n in range(200))
-    root = workspace(tmp_path, f"# Memory\n\n{log(range(1, 6))}{long}", bootstrap_max_chars=2400)
-    compact(root)
-    assert log(range(1, 6)).strip() in read(root)
-    assert long in read(root, "memory/archive/2026-04.md")
-
-
-def test_every_old_entry_goes_where_enough_else_is_left(tmp_path):
-    old = "".join(log(range(1, 29), f"2026-0{month}") for month in (3, 4, 5))
-    root = workspace(tmp_path, f"# Memory\n\n{topics(14)}{old}")
-    compact(root)
-    assert topics(14).strip() in read(root)
-    assert "## 2026" not in read(root)
-
-
-def test_by_age_alone_every_old_entry_goes_though_fewer_would_meet_the_limit(tmp_path):
+def test_every_old_entry_goes_though_fewer_would_meet_the_limit(tmp_path):
     recent = log([20], "2026-12")
     root = workspace(tmp_path, "# Memory\n\n" + recent + log(range(28, 0, -1)), bootstrap_max_chars=2400)
-    compact(root, move_topics=False)
+    compact(root)
     assert re.findall(r"## (\S+)", read(root)) == ["2026-12-20"]
     digest = "28 entries, 2026-03-01 to 2026-03-28. Topics: Firing. Tags: #kiln. Full text: [2026-03]("
     assert digest in read(root)

@@ -64,7 +64,7 @@ def test_a_deep_pass_reports_logs_and_is_undone_without_its_log(ailing):
     completed, log, issues, next_steps = sections(done.stdout).values()
     old, new = len(before["MEMORY.md"]), (ailing / "MEMORY.md").stat().st_size
     assert new < 20_000 < old
-    assert f"{old / 1024:.1f} KB ({old} bytes) → {new / 1024:.1f} KB ({new} bytes)" in completed
+    assert f"{old / 1024:.1f} KB ({old} bytes) → {new} bytes" in completed
     assert f"{round(100 * (old - new) / old)}% reduction" in completed
     assert "2 fixes applied" in completed
     assert LOG in log

@@ -16,12 +16,9 @@ from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.repeats import find_repeats
 from evolvelint.subjects.memory.rewrite import Rewrite, Splice
-from evolvelint.subjects.memory.size import AIM, FLOOR, together, weight_of, without
+from evolvelint.subjects.memory.size import AIM, weight_of, without
 
 _LINKS_SHARE, _DIGEST_SHARE = 0.08, 0.05
-# Old entries may fill this share of the limit, which leaves room to grow before the next compaction.
-_SPARED_SHARE = 0.75
-_DIGEST_WEIGHT = (250, 2, 250)
 _EARLIER = "earlier"
 
 
@@ -37,27 +34,9 @@ def archive_repeats(rewrite: Rewrite) -> None:
         rewrite.apply([*(Splice(*one) for one in ranges), digest])
 
 
-def archive_old_entries(rewrite: Rewrite, keep_days: int, *, all_of_them: bool) -> None:
+def archive_old_entries(rewrite: Rewrite, keep_days: int) -> None:
     cutoff = rewrite.today - timedelta(days=min(max(keep_days, 0), (rewrite.today - date.min).days))
-    entries = Ageing(rewrite.outline, rewrite.cues, cutoff).old_entries()
-    _archive_entries(rewrite, entries if all_of_them else _without_the_newest(rewrite, entries), "old entry")
-
-
-def _without_the_newest(rewrite: Rewrite, entries: list[OldEntry]) -> list[OldEntry]:
-    """Where taking all would leave the file nearly empty, spare those that there is room for."""
-    texts = [rewrite.text[entry.start : entry.end] for entry in entries]
-    left = together(without(rewrite.size.weigh(rewrite.text), "".join(texts)), _DIGEST_WEIGHT)
-    if rewrite.share(left) >= FLOOR:
-        return entries
-    going: list[OldEntry] = []
-    for index in reversed(range(len(entries))):
-        if rewrite.share(more := together(left, weight_of(texts[index]))) <= _SPARED_SHARE:
-            left = more
-        elif rewrite.share(left) >= FLOOR:
-            return going + entries[: index + 1]
-        else:
-            going.append(entries[index])  # one long entry must not take all the older ones with it
-    return going
+    _archive_entries(rewrite, Ageing(rewrite.outline, rewrite.cues, cutoff).old_entries(), "old entry")
 
 
 def archive_promotions(rewrite: Rewrite) -> None:

@@ -36,7 +36,7 @@ class Compaction:
         for _ in range(_ROUNDS):
             before = rewrite.text
             archive_repeats(rewrite)
-            archive_old_entries(rewrite, keep_days, all_of_them=not move_topics)
+            archive_old_entries(rewrite, keep_days)
             if move_topics and rewrite.fullness() > AIM:
                 archive_promotions(rewrite)
             MovedHeadings(rewrite).follow_in_file()
