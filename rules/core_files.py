@@ -28,6 +28,7 @@ _SHORTEN = "move detail to a file that the agent reads when it needs it"
 _IF_CUT = {
     "shared": "shorten the files that are loaded before it; `evolvelint context` shows what each takes",
     "depth": "import it from a file nearer to CLAUDE.md",
+    "overridden": "remove AGENTS.override.md, unless it is meant to switch these instructions off",
 }
 
 
@@ -122,8 +123,9 @@ def core_file_truncated(workspace: Workspace, hosts: Sequence[Host], *, warn_at:
 
     OpenClaw cuts the middle out of a core file over `bootstrap_max_chars`, and of a USER.md over `user_max_chars`.
     The files also share `bootstrap_total_max_chars` in load order, so MEMORY.md, the last, starves first. Codex
-    stops reading at `project_doc_max_bytes`, which each AGENTS.md shares with those in the folders above it.
-    Claude Code cuts no CLAUDE.md, but follows imports only to `import_depth`.
+    stops reading at `project_doc_max_bytes`, which each AGENTS.md shares with those in the folders above it,
+    and reads no AGENTS.md beside an empty AGENTS.override.md. Claude Code cuts no CLAUDE.md, but follows imports
+    only to `import_depth`.
 
     The finding gives the lines and headings lost, and a warning comes from `warn_at` of a limit. Move detail to
     files that the agent reads when it needs them, or raise the limit in the host's config; the text is never

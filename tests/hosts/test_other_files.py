@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import write
 
+import evolvelint
 from evolvelint.hosts.claude_code.memory import counted_lines
 
 
@@ -132,3 +133,12 @@ def test_codex_judges_each_folder_as_a_working_folder(tmp_path):
 def test_codex_counts_the_files_above_what_the_user_named(tmp_path, named):
     write(tmp_path, {".git/HEAD": "", "AGENTS.md": numbered(300), "api/AGENTS.md": numbered(30)})
     assert host_of(tmp_path / named, "codex").files()[-1][1:4] == ("truncated", 3000, 2768)
+
+
+@pytest.mark.parametrize(
+    ("override", "usual", "told"), [("", "Rule.\n", True), ("Mine.\n", "Rule.\n", False), ("", "", False)]
+)
+def test_an_empty_override_that_hides_instructions_is_reported(tmp_path, override, usual, told):
+    findings = evolvelint.check(write(tmp_path, {"AGENTS.override.md": override, "AGENTS.md": usual})).findings
+    expected = [("AGENTS.md", "error", "overridden")] * told
+    assert [(it.path, it.severity, it.data["cause"]) for it in findings] == expected

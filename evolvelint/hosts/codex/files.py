@@ -36,10 +36,14 @@ def load_chains(workspace: Workspace, limit: int) -> Chains:
         below[folder] = before
         if not (path := _chosen(workspace, folder)):
             continue
-        if path.endswith(_OVERRIDE) and _USUAL in workspace.entries(folder):
-            loaded.unread[posixpath.join(folder, _USUAL)] = f"{_OVERRIDE} beside it is read instead"
         fate = _fate(workspace, path, limit, max(limit - before.size, 0))
         loaded.files.append(fate)
+        if path.endswith(_OVERRIDE) and _USUAL in workspace.entries(folder):
+            usual = posixpath.join(folder, _USUAL)
+            if fate.status == "empty" and (hidden := _hidden(workspace, usual, fate.limit)):
+                loaded.files.append(hidden)
+            else:
+                loaded.unread[usual] = f"{_OVERRIDE} beside it is read instead"
         if fate.status not in ("empty", "unreadable"):
             chain = below[folder] = _Chain((*before.paths, path), before.size + fate.size)
             if before.paths:
@@ -84,6 +88,15 @@ def _chain_above(workspace: Workspace) -> _Chain:
     top = next((up for up, folder in enumerate(folders) if workspace.exists(posixpath.join(folder, ".git"))), 0)
     paths = tuple(path for folder in folders[top:0:-1] if (path := _chosen(workspace, folder)))
     return _Chain(paths, sum(len(workspace.read(path).data) for path in paths))
+
+
+def _hidden(workspace: Workspace, path: str, room: int) -> FileFate | None:
+    """An override with text is meant to replace the file. An empty one is a leftover, and replaces it just the same."""
+    document = workspace.read(path)
+    if not (text := as_utf8(document)).strip():
+        return None
+    reason = f"the empty {_OVERRIDE} beside it is read instead"
+    return FileFate(path, "omitted", len(document.data), room, "bytes", all_lines(text), reason, "overridden")
 
 
 def _fate(workspace: Workspace, path: str, limit: int, room: int) -> FileFate:
