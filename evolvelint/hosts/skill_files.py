@@ -171,10 +171,14 @@ def fates(workspace: Workspace, places: Places, read: Callable[[Document], Readi
 
 @once
 def collected_files(workspace: Workspace) -> Sequence[str]:
-    """A collection's skills: every SKILL.md, and each file of that name in another case that is evidently one."""
-    return [
-        path for path in listed_files(workspace) if path.endswith(SKILL_FILE) or _is_meant_as_skill(workspace, path)
-    ]
+    """A collection's skills: every SKILL.md, and each file of that name in another case that is evidently one.
+
+    Those under a project's own roots are installed already, and are no part of it unless the user names the hosts.
+    """
+    is_project = workspace.kinds & {"claude-code", "codex"} and not workspace.hosts_named
+    roots = tuple(f"{root}/" for root in PROJECT_ROOTS if is_project)
+    loose = (path for path in listed_files(workspace) if not path.startswith(roots))
+    return [path for path in loose if path.endswith(SKILL_FILE) or _is_meant_as_skill(workspace, path)]
 
 
 def _is_meant_as_skill(workspace: Workspace, path: str) -> bool:

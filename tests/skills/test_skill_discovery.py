@@ -240,3 +240,19 @@ def test_an_allowed_link_target_may_name_a_variable(tmp_path, monkeypatch):
 def test_a_parked_or_bundled_skill_is_only_noted(tmp_path, path, beside, severity):
     root = write(tmp_path, {**WORKSPACE, **beside, "skills/kiln/SKILL.md": GOOD, path: skill_text(name="glaze")})
     assert check(root) == [(path, "skill-undiscovered", severity)]
+
+
+def test_a_loose_skill_changes_nothing_for_those_that_a_project_has_installed(tmp_path):
+    installed = {
+        ".claude/skills/colon/SKILL.md": skill_text("by: a: b"),
+        ".claude/skills/group/deep/SKILL.md": skill_text(),
+        **many(40, ".claude/skills", description="word " * 200),
+    }
+    alone = check(write(tmp_path, installed))
+    assert alone == [
+        (".claude/skills", "skill-catalog-budget", "warning"),
+        (".claude/skills/colon/SKILL.md", "skill-frontmatter", "warning"),
+        (".claude/skills/group/deep/SKILL.md", "skill-undiscovered", "error"),
+    ]
+    write(tmp_path, {"share/colon/SKILL.md": skill_text("by: a: b")})
+    assert check(tmp_path) == [*alone, ("share/colon/SKILL.md", "skill-frontmatter", "error")]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
-from evolvelint.hosts.skill_files import Places, collected_files, covers, misnamed, real_path
+from evolvelint.hosts.skill_files import PROJECT_ROOTS, Places, collected_files, covers, misnamed, real_path
 from evolvelint.hosts.skill_models import is_built_in, places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE
 from evolvelint.subjects.skills.skill import Skill
@@ -16,6 +16,7 @@ from evolvelint.subjects.skills.skill import Skill
 __all__ = ["catalogs", "is_spare", "missed_skills", "shadowed_skills"]
 
 _POSITION = ("file-name", "too-deep", "nested", "no-folder", "link", "dangling", "count")
+_INSTALLED = tuple(f"{root}/" for root in PROJECT_ROOTS)
 _PARKED = r"(?i)[\W_]*(archived?|archives|disabled|deprecated|retired|unused|inactive|old|backups?)([-_]skills)?"
 _PLUGIN_MARKS = ("plugin.json", ".claude-plugin", ".codex-plugin", "openclaw.plugin.json")
 _ASSET_FOLDERS = frozenset(
@@ -29,7 +30,7 @@ def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple
     missed: dict[tuple[str, str | None], tuple[SkillFate, list[Host]]] = {}
     is_collection = "collection" in workspace.kinds
     # A collection's skills are installed one by one, so only the file's name goes with them.
-    loose, causes = (collected_files(workspace), ("file-name",)) if is_collection else ((), _POSITION)
+    loose = collected_files(workspace) if is_collection else ()
     wrong_case = [fate for path in loose if not path.endswith(SKILL_FILE) and (fate := misnamed(path))]
     for host in hosts:
         placed = places_of(host)
@@ -39,7 +40,10 @@ def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple
         for fate in found:
             if fate.cause == "link" and _is_reached_directly(workspace, placed, fate.path):
                 continue
-            if fate.cause in causes or not (is_built_in(host) or is_collection):
+            is_installed = not is_collection or fate.path.startswith(_INSTALLED)
+            if fate.cause in (_POSITION if is_installed else ("file-name",)) or (
+                is_installed and not is_built_in(host)
+            ):
                 missing = missed.setdefault((fate.path, fate.cause), (fate, []))[1]
                 missing += [] if host in missing else [host]
     return iter(missed.values())
@@ -87,7 +91,8 @@ def shadowed_skills(host: Host) -> Iterator[tuple[SkillFate, str | None]]:
 
 def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host, Catalog, str]]:
     """Each host's catalogue with the root that fills most of it, if the user asked about all of that root."""
-    for host in hosts if "collection" not in workspace.kinds else ():
+    # The built-in hosts list only the skills under their own roots, which a collection's are not.
+    for host in filter(is_built_in, hosts) if "collection" in workspace.kinds else hosts:
         if (workspace.scope is None or any(map(workspace.is_folder, workspace.scope))) and (catalog := host.catalog()):
             roots = [path[: path.find("skills/") + len("skills")] for path, _ in catalog.entries if "skills/" in path]
             root = max(sorted(set(roots)), key=roots.count, default=".")
