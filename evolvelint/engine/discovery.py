@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evolvelint.engine.config import CONFIG_NAME
-from evolvelint.engine.kinds import marked_kinds
+from evolvelint.engine.kinds import holds_loose_skills, marked_kinds
 from evolvelint.engine.suggest import did_you_mean
 from evolvelint.engine.workspace import Workspace
 from evolvelint.model import UsageError
@@ -22,6 +22,7 @@ _PARTS = {
 }
 # Kinds whose every subfolder is theirs. A project's subfolder may be anything.
 _WHOLE_TREES = {"openclaw", "mind", "claude-memory"}
+_NOT_LIVED_IN = r"(?i)backup|备份|snapshot|template|example|sample|starter|(?<![a-z])(bak|old|copy)(?![a-z])"
 
 
 def locate(paths: Sequence[str | os.PathLike[str]]) -> list[Workspace]:
@@ -59,24 +60,58 @@ def _workspaces_at(path: Path) -> Iterator[Workspace]:
     is_folder = path.is_dir()
     own = Workspace(path if is_folder else path.parent)
     kinds = marked_kinds(own)
+    memory_folders = list(_claude_memory_folders(path)) if is_folder else []
     if owner := _owner(own):
-        yield owner
-    elif is_folder and "openclaw" not in kinds and (nested := list(_state_folder_workspaces(own))):
-        own._not_walked = frozenset(workspace.root.name for workspace in nested)
-        yield from ([own] if kinds else []) + nested
+        yield from (owner, *memory_folders)
+    elif memory_folders:
+        yield from memory_folders
+    elif is_folder and "openclaw" not in kinds and (nested := list(_nested_workspaces(own))):
+        yield from _side_by_side(own, kinds, nested)
     elif kinds or CONFIG_NAME in own.entries():
         yield own
     else:
         yield _enclosing(own, is_folder) or own
 
 
-def _state_folder_workspaces(folder: Workspace) -> Iterator[Workspace]:
-    """OpenClaw's state folder, or a backup of it, keeps its workspaces one level down."""
+def _nested_workspaces(folder: Workspace) -> Iterator[Workspace]:
+    """OpenClaw's state folder, or a repository that an agent lives in, keeps its workspaces one level down."""
     for name, kind in folder.entries().items():
-        if kind == "folder" and re.fullmatch(r"workspace([-_].+)?", name) and "backup" not in name:
+        if kind != "folder" or re.search(_NOT_LIVED_IN, name):
+            continue
+        if name == ".openclaw":
+            yield from _nested_workspaces(Workspace(folder.root / name))
+        elif re.fullmatch(r"workspace([-_].+)?", name) or _is_complete(folder, name):
             workspace = Workspace(folder.root / name)
             if "openclaw" in marked_kinds(workspace):
                 yield workspace
+
+
+def _is_complete(folder: Workspace, name: str) -> bool:
+    """Under any other name, it takes all the core files to tell a workspace from a persona that is on offer."""
+    has_core_files = all(folder.exists(f"{name}/{file}") for file in ("SOUL.md", "AGENTS.md", "MEMORY.md"))
+    # A config says where the workspace is, and what it excludes must stay excluded.
+    return has_core_files and not folder.exists(f"{name}/SKILL.md") and CONFIG_NAME not in folder.entries()
+
+
+def _side_by_side(own: Workspace, kinds: set[str], nested: list[Workspace]) -> list[Workspace]:
+    """The workspaces in a folder, after the folder itself if it has something of its own to judge."""
+    has_config = "openclaw.json" in own.entries()
+    own._not_walked = frozenset(own.relative(workspace.root) for workspace in nested)
+    if not kinds:
+        # Beside its shared skills, a state folder holds plugins and sandbox copies, which are not the user's to mend.
+        own._not_walked |= own.entries().keys() - {"skills"} if has_config else {".openclaw"}
+    found = [own, *nested] if kinds or holds_loose_skills(own) else nested
+    for workspace in found[1:] if has_config else ():
+        workspace._shares_config = True
+    return found
+
+
+def _claude_memory_folders(folder: Path) -> Iterator[Workspace]:
+    """Claude Code keeps each project's memory in .claude/projects/NAME/memory."""
+    for depth, step in enumerate((".claude", ".claude/projects", ".claude/projects/*")):
+        if folder.match(step):
+            indexes = folder.glob("/".join(("projects", "*", "memory", "MEMORY.md")[depth:]))
+            yield from (Workspace(index.parent) for index in sorted(indexes))
 
 
 def _owner(own: Workspace) -> Workspace | None:

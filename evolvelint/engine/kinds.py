@@ -42,7 +42,7 @@ _HOST_SKILL_ROOTS = (".claude/", ".agents/", ".codex/")
 def classify(workspace: Workspace, named_hosts: Sequence[str]) -> None:
     """Set the workspace's kinds and hosts. A named host makes an unrecognised folder its own."""
     kinds = marked_kinds(workspace)
-    if "openclaw" not in kinds and _holds_loose_skills(workspace):
+    if "openclaw" not in kinds and holds_loose_skills(workspace):
         kinds.add("collection")
     entries = workspace.entries()
     memory_or_agents = "MEMORY.md" in entries or ("AGENTS.md" in entries and "collection" not in kinds)
@@ -130,7 +130,7 @@ def _holds_autopilot_events(workspace: Workspace) -> bool:
     return any(b'"type"' in line and b'"key"' in line and b'"ts"' in line for line in first_lines)
 
 
-def _holds_loose_skills(workspace: Workspace) -> bool:
+def holds_loose_skills(workspace: Workspace) -> bool:
     """Whether there is a skill outside every host's own folder; stops at the first."""
     paths = workspace._descend("") if workspace.scope is None else workspace.files()
     return any(

@@ -40,6 +40,7 @@ class Workspace:
         self.scope: tuple[str, ...] | None = None
         self._excluded: Callable[[str], bool] | None = None
         self._not_walked: frozenset[str] = frozenset()  # folders that are workspaces of their own
+        self._shares_config = False  # another workspace of this run reports on the openclaw.json above it
         self._disk = Disk(str(root))
         self._overlay: dict[str, Layer] = {}
         self._overlay_entries: dict[str, dict[str, EntryKind | None]] = {}
@@ -153,6 +154,7 @@ class Workspace:
         fresh = Workspace(self.root)
         fresh.kinds, fresh.hosts, fresh.hosts_named = self.kinds, self.hosts, self.hosts_named
         fresh.scope, fresh._excluded, fresh._not_walked = self.scope, self._excluded, self._not_walked
+        fresh._shares_config = self._shares_config
         return fresh
 
     def _directive_files(self) -> list[str]:

@@ -157,3 +157,31 @@ def test_a_project_is_checked_beside_the_workspace_that_it_holds(tmp_path):
 def test_autopilots_events_mark_its_folder_before_anything_is_learned(tmp_path):
     write(tmp_path, {"events.jsonl": '{"type": "skill_invoked", "key": "wool", "ts": "2026-12-01T09:00:00Z"}\n'})
     assert seen(tmp_path).kinds == {"autopilot"}
+
+
+@pytest.mark.parametrize(
+    ("paths", "named", "roots"),
+    [
+        (".openclaw/workspace/SOUL.md .openclaw/workspace/skills/a/SKILL.md", "", [".openclaw/workspace"]),
+        ("ada/SOUL.md ada/AGENTS.md ada/MEMORY.md ada/skills/a/SKILL.md", "", ["ada"]),
+        ("ada/SOUL.md ada/AGENTS.md ada/MEMORY.md share/a/SKILL.md", "", [".", "ada"]),
+        ("ada/SOUL.md ada/AGENTS.md ada/MEMORY.md .evolvelint.yaml", "", ["."]),
+        ("persona/SOUL.md persona/AGENTS.md skills/a/SKILL.md", "", ["."]),
+        ("template/SOUL.md template/AGENTS.md template/MEMORY.md skills/a/SKILL.md", "", ["."]),
+        ("a/SOUL.md a/AGENTS.md a/MEMORY.md a/SKILL.md", "", ["."]),
+        ("openclaw.json workspace/SOUL.md skills/a/SKILL.md", "", [".", "workspace"]),
+        ("openclaw.json workspace/SOUL.md sandboxes/s/skills/a/SKILL.md", "", ["workspace"]),
+        (".claude/projects/p/memory/MEMORY.md", ".claude", [".", ".claude/projects/p/memory"]),
+        (".claude/projects/p/memory/MEMORY.md", ".claude/projects", [".claude/projects/p/memory"]),
+        (".claude/projects/p/memory/MEMORY.md", ".claude/projects/p", [".claude/projects/p/memory"]),
+    ],
+)
+def test_a_folder_leads_to_the_workspaces_in_it(tmp_path, paths, named, roots):
+    found = evolvelint.check(write(tmp_path, dict.fromkeys(paths.split(), "")) / named).workspaces.values()
+    assert [os.path.relpath(it.root, tmp_path) for it in found] == roots
+
+
+@pytest.mark.parametrize("beside", ["", "skills/a/SKILL.md"])
+def test_a_config_that_workspaces_share_is_reported_once(tmp_path, beside):
+    write(tree(tmp_path, f"workspace/SOUL.md workspace-b/SOUL.md {beside}"), {"openclaw.json": "{"})
+    assert len(evolvelint.check(tmp_path, select=["host-config"]).findings) == 1

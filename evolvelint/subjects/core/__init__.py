@@ -17,6 +17,8 @@ def _asks_about_core_files(workspace: Workspace) -> bool:
 def _asks_about_config(workspace: Workspace) -> bool:
     if workspace.scope is not None and all(path.endswith(".md") for path in workspace.scope):
         return False
+    if workspace._shares_config and "openclaw.json" not in workspace.entries():
+        return False
     return "openclaw" in workspace.kinds or (
         "openclaw.json" in workspace.entries() and ("openclaw" in workspace.hosts or not workspace.hosts_named)
     )
