@@ -84,7 +84,9 @@ def marked_kinds(workspace: Workspace) -> set[str]:
 def _is_inside_a_skill(workspace: Workspace) -> bool:
     """A skill may ship a SOUL.md or an AGENTS.md as an asset."""
     entries = workspace.entries()
-    if "SKILL.md" in entries and "MEMORY.md" not in entries:
+    # A workspace may hold a stray SKILL.md too, but beside a soul with a memory.
+    has_memory = "MEMORY.md" in entries or ("memory" in entries and "skills" in entries)
+    if "SKILL.md" in entries and not (has_memory and ("SOUL.md" in entries or "IDENTITY.md" in entries)):
         return True
     folders = (workspace.root, *workspace.root.parents)
     return any(folder.parent.name == "skills" and os.path.exists(folder / "SKILL.md") for folder in folders)
