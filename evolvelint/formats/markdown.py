@@ -21,6 +21,7 @@ _KINDS: dict[str, BlockKind] = {
     "Table": "table",
     "Rule": "rule",
 }
+_OPENING_CHARS = 1 << 20
 _DESTINATION = r"\s*(?:<([^<>\n]*)>|((?:[^\s()\\]|\\.|\([^\s()]*+\))++))"
 _DEFINITION = r"(?m)^ {0,3}\[(?!\^)([^\[\]\n]{1,999})\]:" + _DESTINATION
 _WIKILINK = r"\[\[([^\[\]|\n]{1,300})(?:\|([^\[\]\n]{0,300}))?\]\]"
@@ -132,6 +133,14 @@ class Markdown:
 def parse_markdown(document: Document) -> Markdown:
     """The document's body, without its frontmatter. `document.parsed(parse_markdown)` keeps the result."""
     return Markdown(document.text, body_start(document))
+
+
+def parse_opening(document: Document) -> Markdown:
+    """The whole of any ordinary file, and the first lines of a huge one, whose events could fill the memory."""
+    text = document.text
+    if len(text) <= _OPENING_CHARS:
+        return document.parsed(parse_markdown)
+    return Markdown(text[: text.rfind("\n", 0, _OPENING_CHARS) + 1], body_start(document))
 
 
 def body_start(document: Document) -> int:

@@ -25,12 +25,12 @@ def format_ranges(lost: Ranges) -> str:
 
 
 def lost_headings(document: Document, lost: Ranges) -> list[str]:
-    """The titles of the sections that lose any line of their own, in order."""
+    """The titles of the sections that lose any line of their own, in order. A huge file's are only its first."""
     if not lost:
         return []
-    from evolvelint.formats.markdown import parse_markdown
+    from evolvelint.formats.markdown import parse_opening
 
-    sections = document.parsed(parse_markdown).sections
+    sections = parse_opening(document).sections
     starts = [document.line_at(section.start) for section in sections]
     touched = {
         index

@@ -151,3 +151,8 @@ def test_a_model_that_is_not_claudes_is_no_fault_in_a_codex_skill():
 def test_hostile_nesting_names_the_limit():
     (finding,) = findings(skill_text("x: " + "[" * 5000), "openclaw")
     assert "limit of 100" in finding.message
+
+
+def test_only_the_opening_of_a_huge_skill_is_searched_for_links():
+    body = "[a](near.md)\n\n" + ("word " * 200 + "\n") * 1100 + "\n[b](far.md)\n"
+    assert [it.data["target"] for it in findings(skill_text(body=body), "codex")] == ["near.md"]

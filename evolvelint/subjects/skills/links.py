@@ -43,9 +43,9 @@ def broken_links(skill: Skill) -> Iterator[BrokenLink]:
         folder = real_path(workspace, skill.path).rpartition("/")[0]
     if not any(_missing(workspace, folder, target) for target in candidates):
         return
-    from evolvelint.formats.markdown import parse_markdown
+    from evolvelint.formats.markdown import parse_opening
 
-    for link in parse_markdown(skill.document).links:
+    for link in parse_opening(skill.document).links:
         if path := _missing(workspace, folder, link.target):
             written = text[link.target_start : link.target_end]
             yield BrokenLink(path, link.target_start, link.target_end, _respelt(workspace, folder, path, written))
