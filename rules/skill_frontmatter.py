@@ -15,6 +15,7 @@ _MAKE_VALID = 'start the file with "---", then valid YAML, then "---"'
 _ADVICE = {
     **dict.fromkeys(("colon", "indicator", "comment", "quotes"), "put the whole value in one pair of quotes"),
     **dict.fromkeys(("tab", "unindented", "stray-line"), "indent with spaces each line that belongs to the key above"),
+    "backslash": "write each backslash twice",
     "key-colon": 'write ": " after the key',
     "absent": f'open the file with "---", a `name`, a `description` and "---"; {_WRITE_ONE}',
     "conflict": "finish the merge: keep one side and remove the markers",

@@ -7,6 +7,8 @@ from evolvelint.subjects.skills.gating import gating_faults
 from evolvelint.subjects.skills.harm import harm_from, say, would_harm
 from evolvelint.subjects.skills.keys import key_span, misspelt_keys, readers_of
 
+_GATING_KEYS = frozenset({"metadata", "openclaw", "clawdbot", "requires"})
+
 
 @rule("skill-metadata")
 def metadata(skill: Skill) -> Iterator[Finding]:
@@ -19,9 +21,9 @@ def metadata(skill: Skill) -> Iterator[Finding]:
 
     A fault of syntax alone is repaired at L0, and a wrong key or platform name at L1.
     """
-    if skill.frontmatter.state != "ok" or "metadata" not in skill.frontmatter:
+    if skill.frontmatter.state != "ok" or _GATING_KEYS.isdisjoint(skill.frontmatter):
         return
-    written, faults = skill.frontmatter["metadata"], list(gating_faults(skill))
+    written, faults = skill.frontmatter.get("metadata"), list(gating_faults(skill))
     # Beside a fault of gating, what an untargeted host would do with the same text is not a second finding.
     ask = would_harm if written and not faults else harm_from
     if not isinstance(written, dict) and (harm := ask(skill, "metadata")):

@@ -14,6 +14,7 @@ from evolvelint.model import Edit
 _FENCE = r"---[ \t]*+(?:\r?\n|\r?\Z)"
 _CODE_FENCE = r"(?:`{3,}+|~{3,}+)"
 _NAMED = r"(?m)^(name|description)[ \t]*[:：]"
+_PROSE_LINE = rf"\n(?!{KEY_LINE}|{CRAMPED_KEY}|[\s#\]}}\"-]|[<=>]{{7}}|\Z)"
 _INVISIBLE = "\ufeff\u200b\u2060 \t\r\n"
 
 
@@ -28,10 +29,14 @@ class _Frame(NamedTuple):
 def find_faults(document: Document) -> tuple[Fault, ...]:
     """Every fault in the frontmatter's place and syntax. A file with nothing like frontmatter has one, "absent"."""
     frontmatter, text = document.frontmatter, document.text
-    if frontmatter.state == "ok":
+    frame: _Frame | None
+    if frontmatter.state == "ok" and not text[frontmatter.start : frontmatter.end].strip():
+        if not (frame := _under_empty_block(document)):
+            return ()
+    elif frontmatter.state == "ok":
         if not any(re.match(CRAMPED_KEY, key) and key.startswith(("name", "description")) for key in frontmatter):
             return ()
-        frame: _Frame | None = _Frame(frontmatter.start, frontmatter.end)
+        frame = _Frame(frontmatter.start, frontmatter.end)
     elif re.match(r"---[ \t]*\r(?!\n)", text):
         return (Fault("line-ends", "its lines end in a bare CR", 0),)
     else:
@@ -68,12 +73,18 @@ def _find_frame(text: str) -> _Frame | None:
     newline = "\r\n" if "\r\n" in text[: text.find("\n") + 1] else "\n"
     top = len(text) - len(text.lstrip(_INVISIBLE))
     blank = ((0, top, ""),) if top else ()
+    if indented := _indented(text, top):
+        return indented
     if opener := re.compile(_FENCE).match(text, top):
         fault = Fault("misplaced", 'blank space stands before the opening "---"', 0, blank, "remove the blank space")
         return _closed(text, opener.end(), newline, *([fault] if top else []))
     if opener := re.compile(r"[-–—]{2,}+[ \t]*+\r?\n|—\r?\n").match(text, top):
         splice = (0, opener.end(), f"---{newline}")
         fault = Fault("fence", 'the opening line is not exactly "---"', top, (splice,), 'write it as "---"')
+        return _closed(text, opener.end(), newline, fault)
+    if opener := re.compile(r"---[ \t]*+(?=name:[^:\n]*+\n)").match(text, top):
+        splice = (0, opener.end(), f"---{newline}")
+        fault = Fault("fence", 'a key stands on the line of the opening "---"', top, (splice,), "start a new line")
         return _closed(text, opener.end(), newline, fault)
     if opener := re.compile(rf"({_CODE_FENCE})[\w ]*+\r?\n").match(text, top):
         return _in_code_fence(text, opener, newline)
@@ -91,23 +102,53 @@ def _find_frame(text: str) -> _Frame | None:
     return _after_preamble(text, newline)
 
 
+def _under_empty_block(document: Document) -> _Frame | None:
+    """The author's keys, where a repeated fence or a tool's empty block has pushed them into the body."""
+    frontmatter, text = document.frontmatter, document.text
+    extra = re.compile(rf"[{_INVISIBLE}]*+(?:{_FENCE})?(?=name:|description:)").match(text, frontmatter.body_start)
+    if not extra:
+        return None
+    splice = (frontmatter.start, extra.end(), "")
+    fault = Fault("fence", "an empty block stands before the frontmatter", 0, (splice,), 'remove the extra "---"')
+    return _closed(text, extra.end(), document.newline, fault)
+
+
+def _indented(text: str, top: int) -> _Frame | None:
+    """A block that a script or a paste has indented as a whole, fences included."""
+    start = text.rfind("\n", 0, top) + 1
+    if not re.fullmatch(r"[ \t]+", margin := text[start:top]):
+        return None
+    block = re.compile(rf"{margin}{_FENCE}(?:{margin}.*+\n|\r?\n)+?{margin}{_FENCE}").match(text, start)
+    if not block:
+        return None
+    margins = re.compile(f"(?m)^{margin}").finditer(text, top, block.end())
+    splices = ((0, top, ""), *((*found.span(), "") for found in margins))
+    return _Frame(
+        top, top, (Fault("misplaced", "the frontmatter is indented", top, splices, "remove the indentation"),)
+    )
+
+
 def _closed(text: str, start: int, newline: str, *faults: Fault) -> _Frame | None:
     """The block that begins at `start`. None if it is no block: a rule with prose under it."""
     closer = re.compile(f"(?m)^{_FENCE}").search(text, start)
     end = closer.start() if closer else len(text)
     keys_end = _end_of_keys(text, start, end)
-    if not re.compile(_NAMED).search(text, start, keys_end):
+    if not re.search(_NAMED, text[start:keys_end]):
         own_keys = not faults and re.compile(r"\s*+(?:#.*+\s*+)*+[a-z][\w-]*+[:：]").match(text, start, end)
         if not own_keys and not (closer and not faults and re.compile(_NAMED).search(text, start, end)):
             return None
     unclosed = Fault("unclosed", 'the frontmatter lacks its closing "---"', 0, summary='add the closing "---"')
-    wrong = re.compile(r"(?m)^(\.\.\.|[-–—]{2,}+| ---)[ \t]*+\r?$").search(text, start, keys_end)
+    wrong = re.compile(r"(?m)^(\.\.\.|[-–—]{2,}+|—| ---)[ \t]*+\r?$").search(text, start, keys_end)
     if wrong and not (closer and re.compile(rf"\s*+{KEY_LINE}").match(text, wrong.end())):
         splice = (*wrong.span(1), "---")
         fault = Fault("fence", 'the closing line is not exactly "---"', wrong.start(), (splice,), 'write it as "---"')
         return _Frame(start, wrong.start(), (*faults, fault))
     if closer and keys_end == end:
         return _Frame(start, end, faults)
+    # With no fence to end the block, a line at the margin opens the body sooner than it continues a value.
+    prose = None if closer else re.compile(_PROSE_LINE).search(text, start, keys_end)
+    if prose:
+        keys_end, unclosed = prose.start() + 1, unclosed._replace(level=JUDGEMENT)
     last = start + len(text[start:keys_end].rstrip())
     if text.endswith("---", start, last):
         fault = unclosed._replace(offset=last - 3, splices=((last - 3, last - 3, newline),), level=JUDGEMENT)
@@ -115,10 +156,12 @@ def _closed(text: str, start: int, newline: str, *faults: Fault) -> _Frame | Non
     line_end = text.find("\n", last) + 1 or len(text)
     added = f"---{newline}" if text.endswith("\n", 0, line_end) else f"{newline}---{newline}"
     fault = unclosed._replace(splices=((line_end, line_end, added),))
+    if re.search(r"\n\r?\n(#| {4})", text[start:last]):
+        fault = fault._replace(level=JUDGEMENT)  # what passes for a comment or a value may be a heading or code
     if closer:
         message = 'Markdown stands in the frontmatter, or its closing "---" is missing'
         fault = fault._replace(message=message, offset=keys_end, summary="close the frontmatter here", level=JUDGEMENT)
-    if re.compile(_NAMED).search(text, keys_end, end if closer else keys_end):
+    if re.compile(_NAMED).search(text, keys_end, end if closer or prose else keys_end):
         fault = fault._replace(splices=None)
     return _Frame(start, line_end, (*faults, fault))
 
@@ -126,11 +169,13 @@ def _closed(text: str, start: int, newline: str, *faults: Fault) -> _Frame | Non
 def _end_of_keys(text: str, start: int, end: int) -> int:
     """Where Markdown begins: at a heading, or after a blank line, with no key next. `end` if it never does."""
     is_yaml = re.compile(rf"{KEY_LINE}|{CRAMPED_KEY}|[ \t]|<<<<<<<")
+    # With no fence to end the block, "Usage: ..." after a gap is the body's.
+    resumes = is_yaml if end < len(text) else re.compile(rf"(?=[a-z]){KEY_LINE}|[ \t]|<<<<<<<")
     position, apart, in_list, in_block = start, None, False, False
     for line in re.findall(r"[^\n]*\n|[^\n]+", text[start:end]):
         if not line.strip() or line[0] == "#":
             apart = position if apart is None else apart
-        elif apart is None or is_yaml.match(line) or (in_list and line.startswith("- ")):
+        elif apart is None or resumes.match(line) or (in_list and line.startswith("- ")):
             apart = None
             if line[0] not in " \t-":
                 in_list = line.rstrip().endswith(":")

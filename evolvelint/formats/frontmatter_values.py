@@ -44,7 +44,7 @@ def bad_value(entry: str, error: YamlError) -> Step | None:
         return None
     kind, message, offset = described
     if value[0] in "\"'":
-        text = _inside_quotes(value, key in PROSE_KEYS)
+        text = _inside_quotes(value, key in PROSE_KEYS) or (_quotation_in_text(value) if top != "metadata" else None)
     else:
         text = value if _is_only_text(value, key, top) else None
     if text is None:
@@ -85,6 +85,8 @@ def _end_of_value(entry: str, start: int, depth: int) -> int:
 def _describe(value: str) -> tuple[str, str, int] | None:
     if control := re.search(CONTROL_CHARACTER, value):
         return "control-character", f"YAML does not allow the character U+{ord(control[0]):04X}", control.start()
+    if re.fullmatch(r'"[^"]*+"', value) and "\\" in value and not value.endswith('\\"'):
+        return "backslash", "a backslash between double quotes starts an escape that YAML does not know", 0
     if value[0] in "\"'":
         return "quotes", "the quotes of a value do not enclose all of it", 0
     if value[0] in "[{":
@@ -111,6 +113,11 @@ def _inside_quotes(value: str, is_prose: bool) -> str | None:
         if quote not in re.sub(rf"(?<![A-Za-z0-9.,!?\\]){quote}(?=\w)[^{quote}]*+(?<![\s\\]){quote}", "", rest):
             return inner if f"\\{quote}" not in inner and "\\n" not in inner else None
     return value if is_prose and re.match(rf"{quote}[^{quote}\\]*+{quote}[^\w]*+\w", value) else None
+
+
+def _quotation_in_text(value: str) -> str | None:
+    """Words follow the quotation, as in `"kiln" or "glaze"`, and they are no second key."""
+    return value if re.fullmatch(r'"[^"\\\n]*+" ++\w[^:#\\\n]*+', value) and not value.count('"') % 2 else None
 
 
 def _is_only_text(value: str, key: str | None, top: str | None) -> bool:

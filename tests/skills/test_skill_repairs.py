@@ -1,3 +1,5 @@
+from textwrap import indent
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +45,17 @@ REPAIRS = {
     "title first": (0, "# Kiln\n" + PLAIN, KEYS + "# Kiln\n" + BODY),
     "no opener": (0, PLAIN[4:], PLAIN),
     "no closer": (0, KEYS[:-4] + "\n# T\n\nText.\n", KEYS + "\n# T\n\nText.\n"),
+    "no closer above a label": (0, KEYS[:-4] + "\n# T\n\nUsage: fire\n", KEYS + "\n# T\n\nUsage: fire\n"),
+    "no closer above prose": (2, KEYS[:-4] + "Fire it.\nCool it.\n", KEYS + "Fire it.\nCool it.\n"),
+    "no fences above prose": (2, KEYS[4:-4] + "Fire it.\n", KEYS + "Fire it.\n"),
+    "long dashes": (0, KEYS.replace("---", "—") + "Fire it.\n", KEYS + "Fire it.\n"),
+    "key on the opener": (0, PLAIN.replace("---\n", "--- ", 1), PLAIN),
+    "indented": (0, "\n" + indent(skill_text("m:", "  a: 1", body=""), "    "), skill_text("m:", "  a: 1", body="")),
+    "backslash": (0, described(r'"Finds \d+"'), described(r"'Finds \d+'")),
+    "quotations": (0, skill_text("when:", '  - "a" or "b"'), skill_text("when:", """  - '"a" or "b"'""")),
+    "opener twice": (0, "---\n" + PLAIN, PLAIN),
+    "empty block first": (0, "---\n---\n\n" + PLAIN, PLAIN),
+    "no closer, keys under a heading": (2, KEYS[:-4] + "\n# T\nrun: it\n", KEYS[:-4] + "\n# T\nrun: it\n---\n"),
     "dots": (0, KEYS[:-4] + "...\n", KEYS),
     "fenced": (0, f"```markdown\n{PLAIN}```sh\nls\n```\n```\n", f"{PLAIN}```sh\nls\n```\n"),
     "no fences": (1, KEYS[4:-4] + "\n# T\n", KEYS + "\n# T\n"),
@@ -55,6 +68,7 @@ TWO_READINGS = [
     skill_text("version: 1.1", "version: 1.10"),
     skill_text("version: 1", "  author: north"),
     skill_text("  license: MIT"),
+    skill_text('version: "1" author: north'),
     skill_text("license: MIT", "and more"),
     skill_text("metadata: openclaw: {os: [linux]}"),
     skill_text('metadata: {"openclaw": {"requires": {"bins": ["jq"], "os": ["linux"]}}'),
@@ -110,6 +124,14 @@ def test_an_opening_fence_is_restored_but_no_description_is_invented():
         (2, "Plans kiln firings, e.g. bisque. " + "And so on " * 40 + "end.", "Plans kiln firings, e.g. bisque."),
         (2, "安排窑炉的烧制顺序。" + "等" * 400 + "。", "安排窑炉的烧制顺序。"),
         (1, "Description: Plans firings 👩\u200d💻\r\r## Use\r\rText.", "Plans firings 👩\u200d💻"),
+        (1, "**Description:**\n\nPlans firings.", "Plans firings."),
+        (1, "## Description: Plans firings\n\nOther words come next.", "Plans firings"),
+        (1, "## Description\n\n- Plans firings.\n- Logs them", "Plans firings; Logs them"),
+        (1, "## 描述\n\n- 安排烧制\n- 记录温度", "安排烧制；记录温度"),
+        (1, "| Key | Value |\n|---|---|\n| **Description** | Plans firings |", "Plans firings"),
+        (1, "<skill>\n  <description>Plans\n  firings</description>\n</skill>", "Plans firings"),
+        (2, "Copyright 2026 North Kiln Ltd.\n\nPlans the kiln firings.", "Plans the kiln firings."),
+        (2, "| Description | Price |\n|---|---|\n| Clay | 4 |", None),
         (2, "## Description\n\nTODO: say what it does", None),
         (2, "## Installation\n\nCopy this folder to your machine.", None),
         (2, "## Commands\n\n### fire\n\n- Description: Starts it", None),
@@ -203,3 +225,25 @@ def test_a_short_labelled_description_may_hold_a_colon():
 def test_quoted_metadata_that_does_not_parse_is_one_finding():
     found = findings(skill_text("""metadata: '{"openclaw": {"os": ["linux"]}'"""), "openclaw")
     assert [(it.rule, it.severity, it.data["cause"]) for it in found] == [("skill-metadata", "error", "syntax")]
+
+
+@pytest.mark.parametrize("key", ["summary", "desc", "描述"])
+def test_a_description_under_another_key_is_preferred_to_the_body(key):
+    before = skill_text(f"{key}: Plans firings", description=None)
+    assert (
+        fixed(before, 1) == skill_text(f"{key}: Plans firings", "description: Plans firings", description=None).encode()
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "lost"),
+    [
+        (["requires:", "  bins: [jq]"], True),
+        (["openclaw: {os: [linux]}", "metadata: {by: north}"], True),
+        (["requires: [glaze]"], False),
+        (["requires: {bins: [jq]}", 'metadata: {"openclaw": {"requires": {"bins": ["jq"]}}}'], False),
+    ],
+)
+def test_gating_outside_metadata_is_lost(lines, lost):
+    assert [(it.rule, it.severity) for it in findings(skill_text(*lines))] == [("skill-metadata", "warning")] * lost
+    assert not findings(skill_text(*lines), "claude-code")

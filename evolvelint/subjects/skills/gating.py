@@ -44,6 +44,8 @@ class GatingFault(NamedTuple):
 def gating_faults(skill: Skill) -> Iterator[GatingFault]:
     """For a skill whose frontmatter is valid."""
     written = skill.frontmatter.get("metadata")
+    if "openclaw" in (host.name for host in skill.hosts) and not re.search(_GATING_KEY, str(written)):
+        yield from _outside_metadata(skill.frontmatter)
     if not written or not isinstance(written, dict | str):
         return
     if isinstance(written, dict) and not any(isinstance(written.get(name), dict) for name in _NAMESPACES):
@@ -102,6 +104,12 @@ def _misplaced(metadata: Mapping[str, Any]) -> Iterator[GatingFault]:
     if _has_gating({"requires": metadata.get("requires")}):
         reason = "`requires` stands directly under `metadata`, not under `openclaw`"
         yield GatingFault("place", _UNGATED, reason, ("metadata", "requires"))
+
+
+def _outside_metadata(fields: Mapping[str, Any]) -> Iterator[GatingFault]:
+    manifests = {name: fields.get(name) for name in _NAMESPACES} | {"requires": {"requires": fields.get("requires")}}
+    if key := next((key for key, manifest in manifests.items() if _has_gating(manifest)), None):
+        yield GatingFault("place", _UNGATED, f"`{key}` stands outside `metadata`", (key,))
 
 
 def _unusable(manifest: Mapping[str, Any], path: tuple[str, ...]) -> Iterator[GatingFault]:

@@ -24,9 +24,10 @@ def frontmatter_faults(document: Document) -> Sequence[Fault]:
     A file with nothing like frontmatter has one fault, of the kind "absent".
     """
     frontmatter = document.frontmatter
-    # In valid YAML, only a key that has swallowed its value, as in "description:Use when: asked", is a fault.
-    keys = "".join(frontmatter.tree.value or ()) if frontmatter.state == "ok" else ":"
-    if ":" not in keys and "：" not in keys:
+    # In valid YAML, only an empty block or a key that has swallowed its value, as in "description:Use when: asked",
+    # can be a fault.
+    keys = "".join(frontmatter.tree.value or ()) if frontmatter.state == "ok" else ""
+    if keys and ":" not in keys and "：" not in keys:
         return ()
     from evolvelint.formats.frontmatter_repair import find_faults
 

@@ -19,11 +19,11 @@ __all__ = ["describe", "first_paragraph", "labelled_description", "name_after_fo
 
 # The labels that say "this is what the skill does", the most direct first.
 _LABELS = (
-    "description|skill description|描述|技能描述|功能描述|一句话描述"
+    "description|desc|short description|skill description|描述|技能描述|功能描述|一句话描述"
     "|описание|説明|설명|descripción|descrição|beschreibung",
     "overview|skill overview|summary|purpose|about|about this skill|what it does|what this skill does|introduction"
-    "|概述|技能概述|功能概述|简介|簡介|技能简介|功能简介|介绍|概要|说明|技能说明|功能说明|用途|功能|功能定位|定位"
-    "|what it is|what this is|一句话介绍|обзор|назначение|개요",
+    "|概述|skill 概述|技能概述|功能概述|简介|簡介|技能简介|功能简介|介绍|概要|说明|技能说明|功能说明|用途|功能"
+    "|功能定位|定位|what it is|what this is|一句话介绍|обзор|назначение|개요",
 )
 _ABOUT_THE_SKILL = "metadata|skill metadata|info|skill info|basic info|基本信息|元数据|元信息|技能信息"
 _OFF_TOPIC = (
@@ -34,7 +34,13 @@ _WHEN = r"(?i)(use (this( skill)? )?(when|for)|when to use|适用场景|使用�
 _PLACEHOLDER = (
     r"(?i)\W*(todo|tbd|fixme|wip|n/?a|none|lorem ipsum|coming soon|placeholder)\b|\W*(待补充|待完善|暂无|占位)"
 )
+_NOTICE = r"(?i)\W*(copyright (\(c\)|©|\d)|©|licensed under|版权所有)"
 _LABEL_LINE = r"[^\w\n]*+([^:：\n]{1,30}+)[:：][*_]*+\s*+(.*)"
+# A label and its text in markup: a row below the head of a table of two columns, or an element.
+_FIELDS = {
+    "table": r"(?m)(?<=\n)\|([^|\n]++)\|([^|\n]++)\|[ \t\r]*+$",
+    "html": r"<(description)>([^<]++)</\1>",
+}
 _WIDE = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _SENTENCE_END = r"[。！？]+[”」）)]?|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]+[\"”)]?(?=\s|$)"
 _LONGEST = 1024  # the lowest cap of any host
@@ -45,10 +51,11 @@ _TOPICS_SEARCHED = 3  # further down, a paragraph is about some detail
 
 
 def labelled_description(skill: Skill) -> str | None:
-    """What the body itself labels a description: a `Description:` line, or the start of an Overview section."""
+    """What the author labels a description: a key such as `summary`, a `Description:` line, an Overview section."""
     text, blocks = _body(skill.document)
     for labels in _LABELS:
-        for candidate, length in (*_label_lines(text, blocks, labels), *_sections(text, blocks, labels)):
+        in_body = (*_label_lines(text, blocks, labels), *_sections(text, blocks, labels))
+        for candidate, length in (*_other_keys(skill, labels), *in_body):
             if found := _finished(candidate, length, least=1):
                 return found
     return None
@@ -106,18 +113,28 @@ def _blocks(text: str) -> Sequence[Block]:
     return Markdown(text).blocks
 
 
+def _other_keys(skill: Skill, labels: str) -> Iterator[tuple[str, int]]:
+    for key, value in skill.frontmatter.items() if skill.frontmatter.state == "ok" else ():
+        if isinstance(value, str) and _is(key, labels):
+            yield value, _LONGEST
+
+
 def _label_lines(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple[str, int]]:
     """Only near the top: further down, `Description:` belongs to a parameter or a template."""
     for index, block in enumerate(blocks):
         # A line above a rule is a heading too, but no new topic.
         is_topic = index and block.level > 1 and block.kind == "heading" and text[block.start] == "#"
-        if is_topic and not _is(block.title, "|".join((*_LABELS, _ABOUT_THE_SKILL))):
+        if is_topic and not _is(re.split("[:：]", block.title)[0], "|".join((*_LABELS, _ABOUT_THE_SKILL))):
             return
+        if block.kind in _FIELDS:
+            fields = re.finditer(_FIELDS[block.kind], text[block.start : block.end])
+            yield from ((field[2], _LONGEST) for field in fields if _is(field[1], labels))
         if block.kind in ("code", "html", "table", "rule"):
             continue
         lines = _lines(text, block)
         for number, line in enumerate(lines):
             is_bare = block.kind == "paragraph" and len(lines) == 1 and _is(line, labels)
+            line = line.rstrip("*_:：") if is_bare else line
             if (match := re.match(_LABEL_LINE, f"{line}:" if is_bare else line)) and _is(match[1], labels):
                 rest = takewhile(lambda it: not (_is_field(it) or re.match(r"[-*=]+(\s|$)", it)), lines[number + 1 :])
                 value = " ".join([match[2], *rest]).strip()
@@ -139,6 +156,8 @@ def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple
             # Under such a label, a short sentence with a colon is no datum.
             sentence = next((line for line in _lines(text, following)[:1] if re.fullmatch(r"\w.*[.。]", line)), "")
             yield _opening(text, blocks, index) or sentence, _COMFORTABLE
+        elif in_place and following.kind == "item" and _is(block.title, _LABELS[0]):
+            yield _with_items("", text, blocks[index:]), _COMFORTABLE
 
 
 def _is(title: str, labels: str) -> bool:
@@ -165,10 +184,14 @@ def _opening(text: str, blocks: Sequence[Block], index: int) -> str:
     prose = _prose(text, blocks[index])
     if not prose.rstrip("*").endswith((":", "：")) or re.search(_SENTENCE_END, prose) or _words(prose) < _LEAD_IN:
         return prose
-    listed = takewhile(lambda block: block.kind == "item", blocks[index + 1 :])
+    return _with_items(prose, text, blocks[index + 1 :])
+
+
+def _with_items(prose: str, text: str, blocks: Sequence[Block]) -> str:
+    listed = takewhile(lambda block: block.kind == "item", blocks)
     items = [re.sub(r"^\S+\s+(\[.\] )?", "", _lines(text, item)[0]).rstrip(".:;,。：；，") for item in listed]
     fitting = sum(len(prose) + size <= _COMFORTABLE for size in accumulate(len(item) + 2 for item in items))
-    space, separator = ("", "；") if "：" in prose else (" ", "; ")
+    space, separator = ("", "；") if "：" in prose or (not prose and re.search(_WIDE, items[0])) else (" ", "; ")
     return f"{prose}{space}{separator.join(items[: fitting or 1])}".strip()
 
 
@@ -189,7 +212,9 @@ def _finished(text: str, length: int, least: int) -> str | None:
     text = re.sub(r"!?\[([^\[\]]*+)\]\([^()]*+\)", r"\1", re.sub(r"<!--.*?(-->|$)", "", text[: 4 * _LONGEST]))
     text = re.sub(r"\*\*(?=\S)([^*`]++)\*\*", r"\1", " ".join(text.split()))
     text = re.sub(r"^([*_])([^*_]++)\1$", r"\2", text)
-    if re.match(_PLACEHOLDER, text) or re.fullmatch(r"\[.*\]|<.*>|\{.*\}|\S+://\S+|`[^`]*`", text):
+    if re.match(_PLACEHOLDER, text) or re.match(_NOTICE, text):
+        return None
+    if re.fullmatch(r"\[.*\]|<.*>|\{.*\}|\S+://\S+|`[^`]*`", text):
         return None
     ends = [match.end() for match in re.finditer(_SENTENCE_END, text)]
     if text.endswith((":", "：")):
