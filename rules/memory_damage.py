@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from evolvelint import Document, Finding, Span, Workspace, rule
+from evolvelint import Document, Finding, Host, Span, Workspace, rule
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep.damage import instruction_files, marks_in, memory_logs, torn_rows
 from evolvelint.subjects.memory.upkeep.doubles import LOGS, repeated_blocks
@@ -12,7 +12,7 @@ from evolvelint.subjects.memory.wording import counted
 
 
 @rule("memory-damage", severity="warning")
-def memory_damage(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
+def memory_damage(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -> Iterator[Finding]:
     """A memory or instruction file holds a merge conflict, a stub in place of text, a torn write or a repeated block.
 
     The agent reads both sides of a conflict as true. A line such as "... rest unchanged ..." means that a rewrite
@@ -28,9 +28,7 @@ def memory_damage(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     notes = {file.path: file.kind for file in memory.asked_about}
     for path, kind in (dict.fromkeys(instruction_files(workspace), "instructions") | notes).items():
         document = workspace.read(path)
-        # OpenClaw's own files have core-file-unreadable for this.
-        if kind not in ("instructions", "main") or "openclaw" not in workspace.kinds:
-            yield from _undecodable(document)
+        yield from _undecodable(document, hosts)
         yield from _marks(document)
         if kind != "archive":
             yield from _split_markers(document)
@@ -39,8 +37,10 @@ def memory_damage(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
         yield from _torn_rows(workspace, path)
 
 
-def _undecodable(document: Document) -> Iterator[Finding]:
-    if document.exists and not (document.readable and document.data.isascii()) and document.problem:
+def _undecodable(document: Document, hosts: Sequence[Host]) -> Iterator[Finding]:
+    is_faulty = document.exists and not (document.readable and document.data.isascii()) and document.problem
+    # A file that a host loads has core-file-unreadable for this.
+    if is_faulty and all(fate.path != document.path for host in hosts for fate in host.files()):
         yield Finding(
             document,
             f"The agent may misread this file: it {document.problem}",

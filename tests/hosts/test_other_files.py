@@ -142,3 +142,10 @@ def test_an_empty_override_that_hides_instructions_is_reported(tmp_path, overrid
     findings = evolvelint.check(write(tmp_path, {"AGENTS.override.md": override, "AGENTS.md": usual})).findings
     expected = [("AGENTS.md", "error", "overridden")] * told
     assert [(it.path, it.severity, it.data["cause"]) for it in findings] == expected
+
+
+@pytest.mark.parametrize("files", [{}, {"SOUL.md": "a", "IDENTITY.md": "b"}], ids=["alone", "openclaw"])
+@pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md", "MEMORY.md"])
+def test_a_bad_byte_in_a_loaded_file_is_one_finding(tmp_path, name, files):
+    findings = evolvelint.check(write(tmp_path, {**files, name: b"caf\xe9\n"}), ignore=["core-file-missing"]).findings
+    assert [it.rule for it in findings] == ["core-file-unreadable"]
