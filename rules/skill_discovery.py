@@ -58,6 +58,7 @@ def duplicate(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Finding]:
 
     OpenClaw goes by `name`, not by folder. `skills/` beats `.agents/skills/`, and within a root the folder that sorts
     last wins, so an edit to the other copy changes nothing. A copy with the same bytes loses nothing yet: a warning.
+    Installers put such a copy in each agent's root, so one in another root is only noted.
     """
     for host in hosts:
         for fate, winner in shadowed_skills(host):
@@ -66,7 +67,7 @@ def duplicate(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Finding]:
             yield Finding(
                 workspace.read(fate.path).frontmatter.span("name"),
                 f"{say([host], 'skip this skill')}: {reason if winner else fate.reason}",
-                severity="warning" if same else "error",
+                severity="error" if not same else "warning" if _top(fate.path) == _top(winner or "") else "info",
                 subject=fate.name,
                 hosts=[host.name],
                 data={"winner": winner, "identical": same},
@@ -102,6 +103,10 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
             details=details,
             proposal="remove unused skills, shorten the longest descriptions, or raise the host's limit",
         )
+
+
+def _top(path: str) -> str:
+    return path.partition("/")[0]
 
 
 def _count(paths: Sequence[str]) -> str:

@@ -109,6 +109,21 @@ def test_the_last_name_in_openclaws_order_wins_and_skills_beats_agents(tmp_path)
     assert [path for path, fate in fates_in(root, "openclaw").items() if fate == "loaded"] == ["skills/Kiln-b/SKILL.md"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "text", "severity"),
+    [("skills/a", GOOD, "warning"), (".agents/skills/a", GOOD, "info"), (".agents/skills/a", GOOD + "More.", "error")],
+)
+def test_an_installers_copy_in_another_root_is_only_noted(tmp_path, folder, text, severity):
+    root = write(tmp_path, {**WORKSPACE, "skills/kiln/SKILL.md": GOOD, f"{folder}/SKILL.md": text})
+    assert check(root) == [(f"{folder}/SKILL.md", "skill-duplicate", severity)]
+
+
+def test_a_bare_requires_is_a_fault_only_where_openclaw_reads_it(tmp_path):
+    text = skill_text("metadata:", "  requires:", "    bins: [jq]")
+    root = write(tmp_path, {**WORKSPACE, "skills/kiln/SKILL.md": text, ".claude/skills/kiln/SKILL.md": text})
+    assert check(root) == [("skills/kiln/SKILL.md", "skill-metadata", "warning")]
+
+
 def test_skills_past_the_count_are_lost_and_a_dropped_one_takes_no_place(tmp_path):
     root = write(tmp_path, {**WORKSPACE, **many(203), "skills/s000/SKILL.md": BROKEN})
     lost = [path for path, rule, _ in check(root) if rule == "skill-undiscovered"]

@@ -224,3 +224,8 @@ def test_a_map_of_folders_is_not_pasted_code():
     tree = "```\nmemory/\n" + "".join(f"├── shelf{number}.md\n" for number in range(8)) + "```\n"
     assert not found(WORKSPACE | {"memory/user/map.md": tree}, "memory-misplaced")
     assert found(WORKSPACE | {"memory/user/map.md": tree.replace("├──", "cat")}, "memory-misplaced")
+
+
+def test_a_template_in_a_typed_folder_is_no_memory():
+    files = {**WORKSPACE, "memory/feedback/TEMPLATE.md": "# Title\n", "memory/feedback/tone.md": "# Tone\n"}
+    assert [it.path for it in lint(files, select=["memory-frontmatter"])] == ["memory/feedback/tone.md"]

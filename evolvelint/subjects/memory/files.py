@@ -259,7 +259,7 @@ class Memory:
         if name == "MEMORY.md" and not folders:
             return "main"
         if folders and folders[0] in TYPES:
-            return "note" if name in ("README.md", "MEMORY.md", "INDEX.md", "index.md") else "typed"
+            return "note" if name.lower() in ("readme.md", "memory.md", "index.md", "template.md") else "typed"
         if not self._openclaw and not folders and name not in _NOT_TOPICS and not name[:4].isdigit():
             return "note" if name == "todos.md" else "typed"
         return "daily" if folders in ([], ["daily"]) and date_in_name(name) else "note"

@@ -44,12 +44,14 @@ class GatingFault(NamedTuple):
 def gating_faults(skill: Skill) -> Iterator[GatingFault]:
     """For a skill whose frontmatter is valid."""
     written = skill.frontmatter.get("metadata")
-    if "openclaw" in (host.name for host in skill.hosts) and not re.search(_GATING_KEY, str(written)):
+    # A bare `requires` may be meant for any program, so it is a fault only in a skill that OpenClaw reads.
+    is_read = "openclaw" in (host.name for host in skill.hosts)
+    if is_read and not re.search(_GATING_KEY, str(written)):
         yield from _outside_metadata(skill.frontmatter)
     if not written or not isinstance(written, dict | str):
         return
     if isinstance(written, dict) and not any(isinstance(written.get(name), dict) for name in _NAMESPACES):
-        yield from _misplaced(written)
+        yield from (fault for fault in _misplaced(written) if is_read or fault.kind != "place")
         return
     from evolvelint.hosts.openclaw.skill_parser import Fields, read_manifest
 
