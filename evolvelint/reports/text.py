@@ -131,7 +131,8 @@ class _Text:
 
     def _about(self, place: str, finding: Finding, first: Finding) -> str:
         """Records that share a file are told apart by name."""
-        return f"{place} ({inert(finding.subject)})" if finding.subject and finding.path == first.path else place
+        shares_file = (finding.workspace, finding.path) == (first.workspace, first.path)
+        return f"{place} ({inert(finding.subject)})" if finding.subject and shares_file else place
 
     def _recurrences(self, places: list[str]) -> Iterator[str]:
         if places:

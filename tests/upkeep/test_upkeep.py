@@ -229,3 +229,15 @@ def test_a_map_of_folders_is_not_pasted_code():
 def test_a_template_in_a_typed_folder_is_no_memory():
     files = {**WORKSPACE, "memory/feedback/TEMPLATE.md": "# Title\n", "memory/feedback/tone.md": "# Tone\n"}
     assert [it.path for it in lint(files, select=["memory-frontmatter"])] == ["memory/feedback/tone.md"]
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("- Plans are in `plans/q1.md`.", 1),
+        ("- Plans are in `plans/q1.md`. [score=0.8 recalls=3 source=memory/2026-01-01.md:1-2]", 0),
+        ("- The app has `scripts/` and `notes/`.", 0),
+    ],
+)
+def test_a_quoted_snippet_or_a_bare_folder_is_no_lost_path(line, count):
+    assert len(lint({**WORKSPACE, "MEMORY.md": f"{line}\n"}, select=["memory-drift"])) == count

@@ -23,6 +23,7 @@ _NOT_EXPECTED = (
     r"(?i)delet|remov|renam|no longer|not exist|n't exist|deprecat|retired|replaced|formerly"
     r"|(?<![a-z])(if|create|todo|e\.g)\b|\[ \]|删除|刪除|移除|废弃|廢棄|不存在|如果|例如"
 )
+_PROMOTED = "[score="  # ends a snippet that dreaming quoted from an old note
 _HINTS = ("esterday", "omorrow", " ago", "ast night", "ast week", "ext week", "ast month", "ext month")
 _DAYS = {
     "the day before yesterday": -2,
@@ -87,7 +88,8 @@ def gone_paths(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
                 seen.add(path)
                 start, end = line_around(text, reference.start)
                 around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
-                if not is_pointer(file, reference, resolution) and not re.search(_NOT_EXPECTED, " ".join(around)):
+                is_excused = _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around))
+                if not is_excused and not is_pointer(file, reference, resolution):
                     yield reference, path
 
 
@@ -154,7 +156,7 @@ def _names_the_workspace(file: MemoryFile, reference: Reference) -> bool:
     target = reference.target.removeprefix("./")
     if reference.kind != "path":
         return bool(file.memory.folder and re.search(r"[./]", target)) or target.endswith(".md")
-    top, inside, _ = target.partition("/")
+    top, _, inside = target.partition("/")
     if top in ("", "~"):
         return True
     is_note = target.endswith(".md") and "." not in top  # a dot there makes it a web address
