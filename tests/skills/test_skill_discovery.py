@@ -271,3 +271,11 @@ def test_a_loose_skill_changes_nothing_for_those_that_a_project_has_installed(tm
     ]
     write(tmp_path, {"share/colon/SKILL.md": skill_text("by: a: b")})
     assert check(tmp_path) == [*alone, ("share/colon/SKILL.md", "skill-frontmatter", "error")]
+
+
+def test_a_collections_skills_are_not_read_for_a_catalogue_that_none_of_them_is_in(tmp_path):
+    root = write(tmp_path, many(3))
+    for name in ("claude-code", "codex"):
+        host = host_in(root, name)
+        assert host.catalog() is None
+        assert not host.workspace._disk.documents

@@ -90,8 +90,8 @@ def skills(host: Host) -> Sequence[SkillFate]:
 
 def catalog(host: Host) -> Catalog | None:
     """By default the list holds names and paths alone, so over budget skills are left out."""
-    placed = places(host)
-    listed = [it for it in host.skills() if it.status == "loaded" and it.path in placed and it.path.startswith(_ROOTS)]
+    placed = [path for path, fate in places(host).items() if not fate and path.startswith(_ROOTS)]
+    listed = [it for path in placed if (it := read_skill(host, host.workspace.read(path))).status == "loaded"]
     if not listed:
         return None
     listed.sort(key=lambda fate: fate.name or "")
