@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evolvelint.formats.frontmatter_values import JUDGEMENT, PROSE_KEYS, Step, bad_value, key_of
-from evolvelint.formats.yaml_tree import Node, YamlError, parse_yaml, under_indented
+from evolvelint.formats.yaml_tree import Node, YamlError, parse_block, under_indented
 
 KEY_LINE = r"""(?:[\w.$/-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+:(?:[ \t\r\n]|$)"""
 # A key whose colon is full-width or lacks its space. An address such as https://... is not one.
@@ -110,7 +110,7 @@ def _first_step(entry: str, anchors: frozenset[str]) -> Step | None:
         repaired = f"{cramped[1]}: {entry[cramped.end() :]}"
         what = "is full-width" if cramped[2][0] == "：" else "has no plain space after it"
         return Step("key-colon", f"the colon of `{cramped[1]}` {what}", cramped.start(2), repaired, 'write it as ": "')
-    tree = parse_yaml(entry)
+    tree = parse_block(entry)
     if error := tree.error:
         alias = re.match(r"\*([\w-]+)", entry[error.offset :])
         if alias and alias[1] in anchors:
@@ -169,7 +169,7 @@ def _unknown(entry: str, error: YamlError) -> Step:
 
 
 def _repeat(key: str, earlier: str, entry: str) -> Step:
-    one, other = parse_yaml(earlier).root, parse_yaml(entry).root
+    one, other = parse_block(earlier).root, parse_block(entry).root
     if not (one and other and one.children and other.children and _same(one.children[1], other.children[1])):
         return Step("duplicate", f"`{key}` is given twice, with different values", 0)
     return _without(entry, other.children[0], other.children[1])

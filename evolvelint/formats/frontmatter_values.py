@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from evolvelint.formats.yaml_edit import in_quotes
-from evolvelint.formats.yaml_tree import CONTROL_CHARACTER, YamlError, parse_yaml
+from evolvelint.formats.yaml_tree import CONTROL_CHARACTER, YamlError, parse_block
 
 JUDGEMENT = 2  # the safety level of a repair that is likely, not certain
 PROSE_KEYS = ("description", "summary", "when_to_use", "read_when", "compatibility")
@@ -36,7 +36,7 @@ def bad_value(entry: str, error: YamlError) -> Step | None:
         return None
     key, start, end = found
     value = entry[start:end]
-    if not parse_yaml(f"key: {value}\n").error:
+    if not parse_block(f"key: {value}\n").error:
         return None  # the fault is in the key, and quoting the value again and again would only double its escapes
     if key not in PROSE_KEYS and "\n" not in value and (comment := re.search(r"(?<![ \t])[ \t]++#(\s|$)", value)):
         value, end = value[: comment.start()], start + comment.start()
@@ -67,7 +67,7 @@ def _value_around(entry: str, error: YamlError, is_prose: bool) -> tuple[str | N
                 line_end = entry.find("\n", end) + 1 or len(entry)
                 if error.offset < line_end or line_end == len(entry) or position <= (error.context_offset or -1) < end:
                     own = entry[position:line_end]
-                    if parse_yaml(own).error:
+                    if parse_block(own).error:
                         return match[2], match.end(), end
         position = line_end
     return None
@@ -141,7 +141,7 @@ def _guess_at_closing(entry: str, value: str, end: int, step: Step, top: str | N
         return step._replace(repaired=entry[: end - 1] + entry[end:], summary="remove the comma", level=JUDGEMENT)
     if re.match(r"[\[{]\s*+[\w\"'{]", value) and (closers := _unclosed(value)):
         repaired = entry[:end] + closers + entry[end:]
-        tree = parse_yaml(repaired)
+        tree = parse_block(repaired)
         if tree.root and (top != "metadata" or _gating_is_in_place(tree.value["metadata"])):
             return step._replace(repaired=repaired, summary=f'close the value with "{closers}"', level=JUDGEMENT)
     return step

@@ -8,11 +8,13 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 MAX_DEPTH = 100
 MAX_ALIASED_NODES = 10_000
 
+_REMEMBERED_CHARS = 8000
 _SHORT = 16  # keys and other short words recur in every file, so one copy is kept
 _TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH}"
 _WORDS: dict[str, object] = {"": None, "~": None}
@@ -103,6 +105,14 @@ def parse_yaml(text: str, offset: int = 0, *, yaml_1_1: bool = False) -> YamlTre
     for files that PyYAML wrote. `offset` is added to every position.
     """
     return _parse_flat(text, offset, _WORDS_1_1 if yaml_1_1 else _WORDS) or _parse_events(text, offset, yaml_1_1)
+
+
+def parse_block(text: str) -> YamlTree:
+    """`parse_yaml` for frontmatter that each host model and repair reads again. The result is shared, and read-only."""
+    return _parse_recent(text) if len(text) < _REMEMBERED_CHARS else parse_yaml(text)
+
+
+_parse_recent = lru_cache(maxsize=32)(parse_yaml)
 
 
 def _parse_flat(text: str, offset: int, words: dict[str, object]) -> YamlTree | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.yaml_edit import quoted
-from evolvelint.formats.yaml_tree import parse_yaml, under_indented
+from evolvelint.formats.yaml_tree import parse_block, under_indented
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.skill_files import Places, fates, files_under, ignored, misnamed, once, project_roots, too_deep
 from evolvelint.hosts.skill_reading import (
@@ -118,7 +118,7 @@ def _parse(document: Document) -> tuple[Mapping[str, Any], int, tuple[Loss, ...]
 
 def _load(block: str) -> Mapping[str, Any] | None:
     """A key that is given twice keeps its last value."""
-    tree = parse_yaml(block)
+    tree = parse_block(block)
     if tree.error or (tree.root and (tree.root.kind != "map" or under_indented(block, tree.root) is not None)):
         return None
     return tree.value or {}
@@ -139,13 +139,13 @@ def _with_values_quoted(block: str) -> str:
 def _is_quoted_on_retry(value: str) -> bool:
     if not re.search(r"[{}\[\]*&#!|>%@`]|: |^,", value) or re.fullmatch(r"""(["']).*\1(\s+#.*)?""", value):
         return False
-    return not (value.startswith("[") and value.endswith("]") and not parse_yaml(value).error)
+    return not (value.startswith("[") and value.endswith("]") and not parse_block(value).error)
 
 
 def _stops_the_retry(value: str) -> bool:
     """In a file with CRLF, a value that YAML may give a meaning of its own does."""
     if value.startswith("{"):
-        return "}" not in value or not parse_yaml(value).error
+        return "}" not in value or not parse_block(value).error
     return value[0] in "|>&!#\"'" or " #" in value or (value.startswith("[") and not value.endswith("]"))
 
 

@@ -10,7 +10,7 @@ from math import ceil
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_escapes import escaped_pairs
-from evolvelint.formats.yaml_tree import Node, parse_yaml
+from evolvelint.formats.yaml_tree import Node, parse_block
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.skill_files import (
     Places,
@@ -108,10 +108,10 @@ def _parse(text: str) -> Node | Loss | None:
     if not opener or not (closer := re.compile(r"(?m)^[^\S\n]*+---[^\S\n]*+$").search(text, opener.end())):
         return no_block(text)
     block = text[opener.end() : closer.start()].replace("\r\n", "\n")
-    tree = parse_yaml(block)
+    tree = parse_block(block)
     escape = next(escaped_pairs(block, tree.root), None)
     if tree.error or escape or _wrong_types(tree.root):
-        retried = parse_yaml(again := "\n".join(_with_values_quoted(block)))
+        retried = parse_block(again := "\n".join(_with_values_quoted(block)))
         is_refused = retried.error or any(escaped_pairs(again, retried.root))
         if not (is_refused or _wrong_types(retried.root)) or (tree.error and not is_refused):
             tree = retried
@@ -139,7 +139,7 @@ def _with_values_quoted(block: str) -> Iterator[str]:
         match = pair.fullmatch(line)
         value = match[2] if match else "'"
         block_scalar = indent if value[0] in "|>" else None
-        starts_badly = value[0] in "[{@`" and parse_yaml(value).error
+        starts_badly = value[0] in "[{@`" and parse_block(value).error
         if match and value[0] not in "|>\"'" and (starts_badly or re.search(r":\s", value)):
             yield "{}'{}'{}".format(match[1], value.replace("'", "''"), match[3])
         else:

@@ -9,7 +9,7 @@ from typing import Any
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_edit import quoted
-from evolvelint.formats.yaml_tree import CONTROL_CHARACTER, Node, parse_yaml, under_indented
+from evolvelint.formats.yaml_tree import CONTROL_CHARACTER, Node, parse_block, under_indented
 from evolvelint.hosts.skill_reading import Loss, is_plain, no_block
 from evolvelint.hosts.text import JS_SPACE
 
@@ -84,7 +84,7 @@ def read_manifest(metadata: str) -> Mapping[str, Any] | None:
 
 def _parse(block: str) -> tuple[Node | None, str | None, int]:
     """The mapping, or the first problem and a place in the line that OpenClaw blames for it."""
-    tree = parse_yaml(block)
+    tree = parse_block(block)
     if error := tree.error:
         # An open quote is cut at its line if another follows, and the line break is blamed, which nothing repairs.
         unclosed = re.search(r"""(?m)^description:[ \t]++(["'])(?:(?!\1).)*+\n(?=\S)""", block)
