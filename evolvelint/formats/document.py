@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,6 +22,15 @@ _MARKS = {"utf-8-sig": codecs.BOM_UTF8, "utf-16-le": codecs.BOM_UTF16_LE, "utf-1
 def encode(text: str, encoding: str) -> bytes:
     """The bytes of a document with this text, byte order mark included."""
     return _MARKS.get(encoding, b"") + text.encode(encoding.removesuffix("-sig"))
+
+
+def replaced(text: str, splices: Iterable[tuple[int, int, str]]) -> str:
+    """The text with each `start:end` replaced. All offsets refer to the text before any change."""
+    parts, position = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        parts += [text[position:start], new]
+        position = max(end, position)
+    return "".join([*parts, text[position:]])
 
 
 def utf16_units(text: str) -> int:

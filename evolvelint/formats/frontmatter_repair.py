@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from evolvelint.formats.document import Document
+from evolvelint.formats.document import Document, replaced
 from evolvelint.formats.frontmatter_entries import CRAMPED_KEY, KEY_LINE, Fault, Splice, entry_faults
 from evolvelint.formats.frontmatter_values import JUDGEMENT
 from evolvelint.model import Edit
@@ -62,11 +62,7 @@ def repair(document: Document, level: int = 0) -> list[Edit]:
 
 def spliced(document: Document, splices: Iterable[Splice]) -> Document:
     """The document as it would be after these changes, saved as plain UTF-8."""
-    text, parts, position = document.text, [], 0
-    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
-        parts += [text[position:start], new]
-        position = max(end, position)
-    return Document(document.path, "".join([*parts, text[position:]]).encode("utf-8", "replace"))
+    return Document(document.path, replaced(document.text, splices).encode("utf-8", "replace"))
 
 
 def _find_frame(text: str) -> _Frame | None:

@@ -20,6 +20,7 @@ T = TypeVar("T")
 Places = Mapping[str, SkillFate | None]
 
 PROJECT_ROOTS = (".claude/skills", ".agents/skills", ".codex/skills")
+PROJECT_PREFIXES = tuple(f"{root}/" for root in PROJECT_ROOTS)
 _DEPTH_BEHIND_A_LINK = 7
 _FOLDERS_BEHIND_A_LINK = 2000
 
@@ -176,8 +177,7 @@ def collected_files(workspace: Workspace) -> Sequence[str]:
     Those under a project's own roots are installed already, and are no part of it unless the user names the hosts.
     """
     is_project = workspace.kinds & {"claude-code", "codex"} and not workspace.hosts_named
-    roots = tuple(f"{root}/" for root in PROJECT_ROOTS if is_project)
-    loose = (path for path in listed_files(workspace) if not path.startswith(roots))
+    loose = (path for path in listed_files(workspace) if not (is_project and path.startswith(PROJECT_PREFIXES)))
     return [path for path in loose if path.endswith(SKILL_FILE) or _is_meant_as_skill(workspace, path)]
 
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
+from evolvelint.formats.document import replaced
 from evolvelint.formats.markdown import Markdown
 from evolvelint.model import Edit
 from evolvelint.subjects.memory.files import NOT_MEMORY, MemoryFile, is_regular
 from evolvelint.subjects.memory.references import anchors_of, link_target
-from evolvelint.subjects.memory.rewrite import Rewrite, Splice, replaced
+from evolvelint.subjects.memory.rewrite import Rewrite, Splice
 from evolvelint.subjects.memory.upkeep.archive import why_untouchable
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from evolvelint.formats.document import replaced
 from evolvelint.formats.markdown import Markdown
 from evolvelint.subjects.memory.cues import Cues
 from evolvelint.subjects.memory.outline import Outline
@@ -143,15 +144,6 @@ class Rewrite:
             return document.offset_of(fate.lost_lines[0][0]), document.offset_of(fate.lost_lines[-1][1] + 1)
         kept = int(len(self.text) / max(self.fullness(), 1))
         return kept * 3 // 4, len(self.text) - kept // 4
-
-
-def replaced(text: str, splices: Iterable[Splice]) -> str:
-    """The text with exactly these changes, which are in order."""
-    pieces, position = [], 0
-    for start, end, new in splices:
-        pieces += [text[position:start], new]
-        position = end
-    return "".join([*pieces, text[position:]])
 
 
 def _joined(ranges: Iterable[Range]) -> list[Range]:

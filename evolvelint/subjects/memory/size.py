@@ -14,7 +14,7 @@ from evolvelint.subjects.memory.files import Memory, MemoryFile
 
 __all__ = ["Gauge", "MemorySize", "describe_headings", "describe_lines", "lost_headings"]
 
-# Compaction ends between these shares of the limit, where the text allows.
+# Shares of the limit: compaction aims for the first, and moving topics tries not to fall below the second.
 AIM, FLOOR = 0.9, 0.6
 MEGABYTE = 1 << 20
 # With less room than this left by other files, it is they that should shrink.

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
-from evolvelint.hosts.skill_files import PROJECT_ROOTS, Places, collected_files, covers, misnamed, real_path
+from evolvelint.hosts.skill_files import PROJECT_PREFIXES, Places, collected_files, covers, misnamed, real_path
 from evolvelint.hosts.skill_models import is_built_in, places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE
 from evolvelint.subjects.skills.skill import Skill
@@ -16,7 +16,6 @@ from evolvelint.subjects.skills.skill import Skill
 __all__ = ["catalogs", "is_spare", "missed_skills", "shadowed_skills"]
 
 _POSITION = ("file-name", "too-deep", "nested", "no-folder", "link", "dangling", "count")
-_INSTALLED = tuple(f"{root}/" for root in PROJECT_ROOTS)
 _PARKED = r"(?i)[\W_]*(archived?|archives|disabled|deprecated|retired|unused|inactive|old|backups?)([-_]skills)?"
 _PLUGIN_MARKS = ("plugin.json", ".claude-plugin", ".codex-plugin", "openclaw.plugin.json")
 _ASSET_FOLDERS = frozenset(
@@ -40,7 +39,7 @@ def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple
         for fate in found:
             if fate.cause == "link" and _is_reached_directly(workspace, placed, fate.path):
                 continue
-            is_installed = not is_collection or fate.path.startswith(_INSTALLED)
+            is_installed = not is_collection or fate.path.startswith(PROJECT_PREFIXES)
             if fate.cause in (_POSITION if is_installed else ("file-name",)) or (
                 is_installed and not is_built_in(host)
             ):

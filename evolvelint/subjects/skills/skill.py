@@ -10,14 +10,14 @@ from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.formats.frontmatter import Frontmatter
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.skill_files import PROJECT_ROOTS, collected_files, listed_files, real_path, through_link
+from evolvelint.hosts.skill_files import PROJECT_PREFIXES, collected_files, listed_files, real_path, through_link
 from evolvelint.hosts.skill_models import places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE, folder_name
 from evolvelint.model import Span
 
 __all__ = ["Skill"]
 
-_EVERY_ROOT = tuple(f"{root}/" for root in ("skills", *PROJECT_ROOTS))
+_EVERY_ROOT = ("skills/", *PROJECT_PREFIXES)
 
 
 class Skill:
