@@ -30,12 +30,14 @@ def check(
     config: PathLike | None = None,
     plugins: Sequence[object] = (),
     now: datetime | None = None,
+    home: bool = True,
 ) -> Result:
     """Lint workspaces or files; the working folder by default.
 
     `options` maps "RULE.OPTION" to a value. `plugins` holds modules or their names, beside the installed ones.
+    `home=False` judges the folder alone, without the hosts' own config and skills.
     """
-    request = _request(hosts, select, ignore, options, config, now)
+    request = _request(hosts, select, ignore, options, config, now)._replace(home=home)
     return runner.combined(
         map(runner.check_workspace, open_sessions(paths or ["."], request, Registry(several(plugins))))
     )
@@ -54,6 +56,7 @@ def fix(
     config: PathLike | None = None,
     plugins: Sequence[object] = (),
     now: datetime | None = None,
+    home: bool = True,
 ) -> Result:
     """Apply the fixes up to `level`. One above `max_auto_level` is made only if `approve` returns true for it.
 
@@ -64,7 +67,7 @@ def fix(
 
     if level not in (0, 1, 2):
         raise UsageError("level must be 0, 1 or 2; L3 is never automatic")
-    request = _request(hosts, select, ignore, options, config, now)
+    request = _request(hosts, select, ignore, options, config, now)._replace(home=home)
     act = runner.preview_workspace if dry_run else runner.fix_workspace
     return runner.combined(
         act(session, Policy(level, approve), Guard(session.workspace.root, several(allow_write)))

@@ -10,6 +10,10 @@ REPOSITORY = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("evolvelint"))
 FOREIGN_PREFIXES = (
     "OPENCLAW_",
+    "CLAUDE_",
+    "CODEX_",
+    "GEMINI_",
+    "XDG_",
     "MIND_",
     "AYOAI_",
     "GIT_",

@@ -59,6 +59,7 @@ def parser_for(command: str) -> Parser:
     add("-o", "--option", metavar="RULE.OPTION=VALUE", action="append", default=[], help="set a rule's option")
     add("-p", "--plugin", metavar="MODULE", action="append", default=[], help="load a plugin")
     add("--no-plugins", action="store_true", help="do not load installed plugins")
+    add("--no-home", action="store_true", help="judge the folder alone, without the hosts' own config and skills")
     add("--now", metavar="ISO", type=_moment, help="judge ages from this date or time")
     add("-v", "--verbose", action="store_true", help="show every finding, skipped checks and tracebacks")
     add("--version", action="version", version=f"evolvelint {__version__}")
@@ -87,7 +88,8 @@ def request_from(arguments: argparse.Namespace, **more: Any) -> Request:
         if not equals:
             raise UsageError(f"-o takes RULE.OPTION=VALUE, as in memory-size.keep_days=14, not '{setting}'")
         options[key] = Typed(value)
-    return Request(hosts=arguments.host, options=options, config=arguments.config, now=arguments.now, **more)
+    chosen = {"config": arguments.config, "now": arguments.now, "home": not arguments.no_home}
+    return Request(hosts=arguments.host, options=options, **chosen, **more)
 
 
 def sessions_from(arguments: argparse.Namespace, paths: Sequence[str], **more: Any) -> list[Session]:

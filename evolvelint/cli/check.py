@@ -162,5 +162,6 @@ def _repeated(arguments: argparse.Namespace) -> list[str]:
         words += [f"--{flag}", value] if (value := getattr(arguments, flag)) else []
     for flag, values in (("-o", arguments.option), ("-p", arguments.plugin), ("--allow-write", arguments.allow_write)):
         words += [word for value in values for word in (flag, value)]
+    words += ["--no-home"] if arguments.no_home else []
     words += ["--now", arguments.now.isoformat()] if arguments.now else []
     return [quote(word) for word in (*words, *(arguments.paths if arguments.paths != ["."] else []))]

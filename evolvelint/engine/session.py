@@ -36,6 +36,7 @@ class Request(NamedTuple):
     environ: Mapping[str, str] = os.environ
     progress: Progress | None = None
     may_fork: bool = False  # only the command knows that the process is its own
+    home: bool = True  # false judges the folder alone
 
 
 def open_sessions(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Session]:
@@ -53,7 +54,8 @@ class Session:
         self.notices: list[str] = []
         now = request.now or datetime.now()
         self.now = now if now.tzinfo else now.astimezone()
-        self.environ = request.environ
+        # Hosts find the rest of their installation through these variables and in no other way.
+        self.environ = request.environ if request.home else {}
         self.progress = request.progress
         self.git = self._open_git()
         self.config = self._read_config()

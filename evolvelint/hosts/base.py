@@ -108,6 +108,10 @@ class Host:
         """A limit in force: the user's, from `limits` in the config, or else the default."""
         return self.overrides.get(name, self.limits[name].value)
 
+    def configs(self) -> Sequence[str] | None:
+        """The config files that the verdicts rest on: none if defaults were assumed, None if the host has no config."""
+        return None
+
     def files(self) -> Sequence[FileFate]:
         """The files that the host puts before the agent, in load order."""
         return ()
