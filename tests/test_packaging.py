@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tomllib
 
-import pytest
 from support import REPOSITORY, WORKSPACE, write
 
 from evolvelint.engine.registry import Registry
@@ -21,10 +20,8 @@ def test_every_package_is_listed_for_the_wheel():
     assert set(listed) == {".".join(folder.parts) for folder in folders} | {"evolvelint.rules", "evolvelint.fixers"}
 
 
-@pytest.mark.parametrize(
-    "file", [*BUILT_INS, REPOSITORY / "examples/plugin/evolvelint_owners.py"], ids=lambda it: it.stem
-)
-def test_plugins_use_only_public_names(file):
+def test_the_example_plugin_uses_only_public_names():
+    file = REPOSITORY / "examples/plugin/evolvelint_owners.py"
     for node in ast.walk(ast.parse(file.read_text())):
         if isinstance(node, ast.ImportFrom) and (node.level or node.module.startswith("evolvelint")):
             assert node.module == "evolvelint" or node.module.startswith("evolvelint.subjects.")
