@@ -120,6 +120,14 @@ class Host:
         """Files that look as if the host loads them, each with the reason why it does not."""
         return {}
 
+    def lost_instructions(self) -> Mapping[str, str]:
+        """Instruction files that the host no longer reads and whose text the agent thereby lacks, each with why."""
+        return {}
+
+    def ends_first_run(self, path: str) -> bool:
+        """Whether the agent's first run is still to come, and a new file at `path` would make the host skip it."""
+        return False
+
     def budgets(self) -> Sequence[Budget]:
         """The limits on `files` other than each one's own size."""
         return ()

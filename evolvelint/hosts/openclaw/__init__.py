@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
 from evolvelint.hosts.builtin import BuiltinHost
+from evolvelint.hosts.openclaw import first_run, retired
 from evolvelint.hosts.openclaw.config import ConfigFile, agent_entry, read_config, setting
 
 if TYPE_CHECKING:
@@ -89,6 +90,12 @@ class OpenClaw(BuiltinHost):
         from evolvelint.hosts.openclaw.files import unread_files
 
         return unread_files(self)
+
+    def lost_instructions(self) -> Mapping[str, str]:
+        return retired.lost_instructions(self)
+
+    def ends_first_run(self, path: str) -> bool:
+        return first_run.ends_first_run(self, path)
 
     def budgets(self) -> Sequence[Budget]:
         return (self._injection.total,) if self.files() else ()

@@ -8,15 +8,12 @@ from typing import NamedTuple
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import utf16_units
 from evolvelint.hosts.base import Budget, FileFate, Host
+from evolvelint.hosts.openclaw.first_run import setup_is_pending
+from evolvelint.hosts.openclaw.retired import RETIRED
 from evolvelint.hosts.text import JS_SPACE, all_lines, as_utf8
 
 _LOAD_ORDER = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md")
 _SILENT_IF_MISSING = ("USER.md", "MEMORY.md")
-_RETIRED = {
-    "TOOLS.md": 'retired; tool notes belong under "## Tools" in AGENTS.md',
-    "HEARTBEAT.md": "retired; heartbeat text lives in the state database",
-}
-_STATE_FILES = ("openclaw-workspace-state.json", ".openclaw/workspace-state.json")
 # The length of the notice that stands in for a refused file, by cause.
 _REFUSAL_CHARS = {"symlink": 48, "hard-link": 41, "too-large": 40, "unreadable": 55}
 
@@ -36,7 +33,7 @@ def inject(host: Host) -> Injection:
     total = left = host.limit("bootstrap_total_max_chars")
     fates, asked = [], 0
     for name in _LOAD_ORDER if "openclaw" in workspace.kinds else ():
-        if name == "BOOTSTRAP.md" and not _setup_is_pending(workspace):
+        if name == "BOOTSTRAP.md" and not setup_is_pending(host):
             continue
         if name == "USER.md" and name.lower() not in map(str.lower, workspace.entries()):
             continue  # optional, and the host does not list it either
@@ -52,7 +49,7 @@ def inject(host: Host) -> Injection:
 
 def unread_files(host: Host) -> dict[str, str]:
     loaded = {fate.path for fate in host.files()}
-    reasons = {**_RETIRED, "BOOTSTRAP.md": "read only until setup is complete"}
+    reasons = {**RETIRED, "BOOTSTRAP.md": "read only until setup is complete"}
     twins = {name.lower(): f"only the spelling {name} is read" for name in _LOAD_ORDER}
     return {
         name: reason
@@ -104,15 +101,3 @@ def _refusal(workspace: Workspace, name: str, max_bytes: int) -> tuple[str, str]
             return "too-large", f"it is {status.st_size:,} bytes, over the limit of {max_bytes:,}"
     document = workspace.read(name)
     return None if document.readable else ("unreadable", f"it {document.problem}")
-
-
-def _setup_is_pending(workspace: Workspace) -> bool:
-    """Whether a state file says that setup began and did not end, and nothing shows that the agent has since lived."""
-    entries = workspace.entries()
-    if "BOOTSTRAP.md" not in entries or "MEMORY.md" in entries or "memory" in entries:
-        return False
-    from evolvelint.formats.json5 import parse_json5
-
-    states = [parse_json5(workspace.read(path).text).value for path in _STATE_FILES if workspace.exists(path)]
-    stamps = {key for state in states if isinstance(state, dict) for key, value in state.items() if value}
-    return "bootstrapSeededAt" in stamps and not stamps & {"setupCompletedAt", "onboardingCompletedAt"}
