@@ -1,0 +1,72 @@
+"""Where OpenClaw keeps its state and its own code, found from the environment as it finds them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+_SHIM_BYTES = 8192
+# A shim is a shell script that names the entry point, either in full or from the shim's own folder.
+_SHIM_TARGET = r"""["'](\$basedir)?(/[^"'\n$]*/openclaw)/(?:openclaw\.mjs|dist/(?:entry|index)\.js)["']"""
+
+
+def home_folder(environ: Mapping[str, str]) -> str | None:
+    """What `~` means to OpenClaw."""
+    home, own = environ.get("HOME", "").strip(), environ.get("OPENCLAW_HOME", "").strip()
+    return _absolute(own or home, home)
+
+
+def named_path(environ: Mapping[str, str], variable: str) -> str | None:
+    """The absolute path that a variable holds, if it is set."""
+    return _absolute(environ.get(variable, "").strip(), home_folder(environ))
+
+
+def state_folder(environ: Mapping[str, str]) -> str | None:
+    """The folder of the config, the databases and the managed skills. It need not exist.
+
+    `openclaw --profile NAME` works by setting OPENCLAW_STATE_DIR; OPENCLAW_PROFILE alone does not move the state.
+    """
+    if named := named_path(environ, "OPENCLAW_STATE_DIR"):
+        return named
+    if not (home := home_folder(environ)):
+        return None
+    current, earlier = os.path.join(home, ".openclaw"), os.path.join(home, ".clawdbot")
+    return earlier if not os.path.exists(current) and os.path.exists(earlier) else current
+
+
+def package_folder(workspace_root: str | os.PathLike[str], environ: Mapping[str, str]) -> str | None:
+    """The installed package behind the `openclaw` command. The agent can write its workspace, so never one there."""
+    workspace = os.path.realpath(workspace_root)
+    for folder in filter(os.path.isabs, environ.get("PATH", "").split(os.pathsep)):
+        command = os.path.join(folder, "openclaw")
+        if not (os.path.isfile(command) and os.access(command, os.X_OK)):
+            continue
+        target = Path(os.path.realpath(command))
+        if target.is_relative_to(workspace) or Path(os.path.realpath(folder)).is_relative_to(workspace):
+            continue
+        for package in _packages_behind(target):
+            is_package = all(os.path.isfile(package / name) for name in ("package.json", "openclaw.mjs"))
+            if is_package and not package.is_relative_to(workspace):
+                return str(package)
+    return None
+
+
+def _packages_behind(command: Path) -> Iterator[Path]:
+    if command.suffix in (".mjs", ".js"):
+        yield from command.parents[:2]
+        return
+    try:
+        with command.open(errors="replace") as file:
+            script = file.read(_SHIM_BYTES)
+    except OSError:
+        return
+    for from_shim, path in re.findall(_SHIM_TARGET, script.replace("\0", "")):
+        yield Path(os.path.realpath(f"{command.parent}{path}" if from_shim else path))
+
+
+def _absolute(path: str, home: str | None) -> str | None:
+    if path == "~" or path.startswith("~/"):
+        path = home + path[1:] if home else ""
+    return os.path.abspath(path) if path else None
