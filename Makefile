@@ -1,11 +1,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+HOSTS ?= .hosts
 
-.PHONY: test demo lint generated
+.PHONY: test hosts demo lint generated
 
 test: $(VENV)/installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --ignore tests/turns
+
+# Whole turns of the real hosts. Needs Linux on x86-64, npm, unshare and ip.
+hosts: $(VENV)/installed $(HOSTS)/installed
+	EVOLVELINT_HOSTS=$(abspath $(HOSTS)) tests/turns/offline.sh $(BIN)/pytest -q -n auto tests/turns
 
 demo: $(VENV)/installed
 	sh examples/demo.sh $(abspath $(BIN))/evolvelint
@@ -24,4 +29,8 @@ generated: $(VENV)/installed
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(HOSTS)/installed: tests/turns/hosts.txt
+	npm install --prefix $(HOSTS) --ignore-scripts --no-audit --no-fund --loglevel error $$(cat $<)
 	touch $@
