@@ -51,7 +51,7 @@ def test_a_later_run_extends_the_digest_and_only_appends_to_the_archive(tmp_path
     assert "8 entries, 2026-03-01 to 2026-04-02." in digest
     assert re.findall(r"archive/(.*?)\.md", digest) == ["2026-03", "2026-04"]
     assert read(root, "memory/archive/2026-03.md").startswith(archive)
-    assert backups(root) == [f"memory/backups/MEMORY_{NOW:%Y-%m-%d_%H%M}{suffix}.md" for suffix in ("", "_2")]
+    assert backups(root) == [f"memory/backups/MEMORY_{NOW:%Y-%m-%d_%H%M}{suffix}.md.bak" for suffix in ("", "_2")]
 
 
 def test_a_digest_that_someone_edited_is_left_alone(tmp_path):

@@ -10,6 +10,7 @@ from evolvelint.model import Append, Create, Edit, FileOperation, Skip
 from evolvelint.subjects.memory import topics
 from evolvelint.subjects.memory.anchors import MovedHeadings
 from evolvelint.subjects.memory.archiving import archive_old_entries, archive_promotions, archive_repeats
+from evolvelint.subjects.memory.files import numbered
 from evolvelint.subjects.memory.rewrite import Rewrite
 from evolvelint.subjects.memory.size import AIM, MemorySize
 
@@ -52,7 +53,8 @@ class Compaction:
     def operations(self) -> Iterator[FileOperation]:
         """The backup, the files that gain text, the shorter MEMORY.md, and the links that follow its headings."""
         document, memory = self._file.document, self._file.memory
-        backup = memory.unused_path(f"{memory.backups}/MEMORY_{self._now:%Y-%m-%d_%H%M}")
+        names = (f"{name}.bak" for name in numbered(f"{memory.backups}/MEMORY_{self._now:%Y-%m-%d_%H%M}"))
+        backup = next(name for name in names if not memory.workspace.exists(name))
         yield Create(backup, document.data, document.path)
         newline, headings = self._rewrite.newline, MovedHeadings(self._rewrite)
         for path, pieces in self._rewrite.additions.items():
