@@ -8,9 +8,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from evolvelint import runner
-from evolvelint.engine.discovery import locate
 from evolvelint.engine.registry import Registry
-from evolvelint.engine.session import Request, open_sessions
+from evolvelint.engine.session import Request, find_workspaces, open_sessions
 from evolvelint.model import UsageError
 from evolvelint.reports.result import Result
 
@@ -85,12 +84,11 @@ def undo(
     """Take back `run`, or the latest run not yet undone, in the workspace at `path`."""
     from evolvelint.fixing.guard import Guard
 
-    workspace, *others = locate([path])
+    request, registry = Request(), Registry(several(plugins))
+    workspace, *others = find_workspaces([path], request, registry)
     if others:
         raise UsageError(f"{path} holds several workspaces; name one, such as {workspace.root}")
-    return runner.undo_workspace(
-        workspace, Request(), Registry(several(plugins)), Guard(workspace.root, several(allow_write)), run
-    )
+    return runner.undo_workspace(workspace, request, registry, Guard(workspace.root, several(allow_write)), run)
 
 
 def _request(

@@ -12,7 +12,7 @@ from evolvelint.subjects.core.config import OpenClawConfig
 def host_config(openclaw_config: OpenClawConfig) -> Iterator[Finding]:
     """OpenClaw can load its openclaw.json, and no setting there is one that it lists as dangerous.
 
-    The file is the one that OPENCLAW_CONFIG_PATH names, or else the one in the workspace or in its parent. It is
+    The file is the live config if that names this workspace, or else the one in the workspace or its parent. It is
     JSON5. If it does not parse, or an `$include` is missing, circular, outside the config's folder, deeper than
     `include_depth` or over `include_file_bytes`, the gateway does not start. Nor does it with a size limit that
     is not a number.

@@ -63,11 +63,11 @@ def classify(workspace: Workspace, named_hosts: Sequence[str]) -> None:
 
 
 def marked_kinds(workspace: Workspace) -> set[str]:
-    """The kinds that a folder's top level shows."""
+    """The kinds that a folder's top level shows, or that a host's live config gives it."""
     entries = workspace.entries()
-    if _is_inside_a_skill(workspace):
+    if not workspace._role and _is_inside_a_skill(workspace):
         return set()
-    openclaw = _is_openclaw(workspace, entries)
+    openclaw = workspace._role == "openclaw" if workspace._role else _is_openclaw(workspace, entries)
     claude_code = any(name in entries for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude"))
     agents = any(name in entries for name in ("AGENTS.md", "AGENTS.override.md", ".agents"))
     found = {

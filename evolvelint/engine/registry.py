@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 from evolvelint.engine.declarations import Declaration, Family, Fixer, Fixture, Rule, declarations_of
+from evolvelint.engine.discovery import Installation
 from evolvelint.engine.kinds import KIND_TITLES
 from evolvelint.engine.plugins import Plugins, crash_of
 from evolvelint.engine.suggest import unknown
@@ -23,6 +24,7 @@ _HOSTS = {
     "codex": "codex:Codex",
     "agentskills": "agentskills:AgentSkills",
 }
+_HOSTS_THAT_NAME_WORKSPACES = ("openclaw",)
 UNUSED_SUPPRESSION = "unused-suppression"  # reported by the engine; the rule holds only its manual page
 ENGINE_FIXTURES = ("workspace", "config", "now", "environ", "git", "hosts")
 
@@ -87,6 +89,14 @@ class Registry:
             raise unknown("host", name, self.host_names)
         module, _, attribute = _HOSTS[name].partition(":")
         return getattr(import_module(f"evolvelint.hosts.{module}"), attribute)
+
+    def installations(self, environ: Mapping[str, str]) -> list[Installation]:
+        """What the hosts' live configs say about where their workspaces are."""
+        return [
+            Installation(state, name, workspaces)
+            for name in (_HOSTS_THAT_NAME_WORKSPACES if environ else ())
+            for state, workspaces in self.host(name).installations(environ).items()
+        ]
 
     def detected_hosts(self, workspace: Workspace) -> tuple[str, ...]:
         """The plugins' hosts that claim this workspace."""

@@ -39,8 +39,12 @@ class Request(NamedTuple):
     home: bool = True  # false judges the folder alone
 
 
+def find_workspaces(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Workspace]:
+    return locate(paths, registry.installations(request.environ) if request.home else ())
+
+
 def open_sessions(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Session]:
-    return [Session(workspace, request, registry) for workspace in locate(paths)]
+    return [Session(workspace, request, registry) for workspace in find_workspaces(paths, request, registry)]
 
 
 class Session:

@@ -41,6 +41,8 @@ class Workspace:
         self._excluded: Callable[[str], bool] | None = None
         self._not_walked: frozenset[str] = frozenset()  # folders that are workspaces of their own
         self._shares_config = False  # another workspace of this run reports on the openclaw.json above it
+        self._found_from_above = False  # the user named a folder that holds this workspace
+        self._role: str | None = None  # what a host's live config says that this folder is: a kind, or "state"
         self._disk = Disk(str(root))
         self._overlay: dict[str, Layer] = {}
         self._overlay_entries: dict[str, dict[str, EntryKind | None]] = {}
@@ -154,7 +156,8 @@ class Workspace:
         fresh = Workspace(self.root)
         fresh.kinds, fresh.hosts, fresh.hosts_named = self.kinds, self.hosts, self.hosts_named
         fresh.scope, fresh._excluded, fresh._not_walked = self.scope, self._excluded, self._not_walked
-        fresh._shares_config = self._shares_config
+        fresh._shares_config, fresh._found_from_above = self._shares_config, self._found_from_above
+        fresh._role = self._role
         return fresh
 
     def _directive_files(self) -> list[str]:

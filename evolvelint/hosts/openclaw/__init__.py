@@ -6,10 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
 from evolvelint.hosts.builtin import BuiltinHost
 from evolvelint.hosts.openclaw import first_run, retired
-from evolvelint.hosts.openclaw.config import ConfigFile, agent_entry, read_config, setting
+from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
+from evolvelint.hosts.openclaw.includes import Includes
+from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
 
 if TYPE_CHECKING:
     from evolvelint.hosts.openclaw.files import Injection
@@ -18,6 +21,7 @@ _BOOTSTRAP = "src/agents/embedded-agent-helpers/bootstrap.ts"
 _DISCOVERY = "src/skills/loading/skill-root-discovery.ts"
 _CATALOG = "src/skills/loading/skill-prompt-limits.ts"
 _INCLUDES = "src/config/includes.ts"
+_INCLUDE_LIMITS = ("include_depth", "include_file_bytes")
 
 # The keys of openclaw.json that replace a default: under an agent's entry or `agents.defaults`, or `skills.limits`.
 _AGENT_KEYS = {"bootstrap_max_chars": "bootstrapMaxChars", "bootstrap_total_max_chars": "bootstrapTotalMaxChars"}
@@ -59,11 +63,32 @@ class OpenClaw(BuiltinHost):
         "skill_compact_description_chars": Limit(220, "characters", "descriptions in a list over budget", _CATALOG),
     }
 
-    @cached_property
+    @classmethod
+    def installations(cls, environ: Mapping[str, str]) -> Mapping[str, Sequence[str]]:
+        """Each state folder on this machine, with the workspaces of its agents."""
+        depth, size = (cls.limits[name].value for name in _INCLUDE_LIMITS)
+        return installed_workspaces(environ, lambda view, path: Includes(view, path, environ, depth, size).load())
+
+    def read_config(self, workspace: Workspace, path: str) -> ConfigFile:
+        depth, size = (Host.limit(self, name) for name in _INCLUDE_LIMITS)
+        return Includes(workspace, path, self.environ, depth, size).load()
+
+    def configs(self) -> Sequence[str]:
+        return self.config.paths[:1]
+
+    @property
     def config(self) -> ConfigFile:
-        """Where openclaw.json is, what it holds and what is wrong with it."""
-        depth, size = (Host.limit(self, name) for name in ("include_depth", "include_file_bytes"))
-        return read_config(self.workspace, self.environ, depth, size)
+        """Where the openclaw.json that governs this workspace is, what it holds and what is wrong with it."""
+        return self._setup.config
+
+    @property
+    def state(self) -> str | None:
+        """The state folder of the installation that runs this workspace, if one on this machine does."""
+        return self._setup.state
+
+    @property
+    def agent_id(self) -> str | None:
+        return self._setup.agent_id
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -73,7 +98,12 @@ class OpenClaw(BuiltinHost):
     @cached_property
     def agent(self) -> Mapping[str, Any]:
         """The entry under `agents` whose workspace this is, or else an empty one."""
-        return agent_entry(self.config, self.workspace, self.environ)
+        return agents(self.settings).get(self.agent_id or "", {})
+
+    def agent_setting(self, key: str) -> Any:
+        """The agent's own value, or else that of `agents.defaults`."""
+        own = self.agent.get(key)
+        return setting(self.settings, "agents", "defaults", key) if own is None else own
 
     def limit(self, name: str) -> int:
         """A limit in force: the user's, or else that of openclaw.json, or else the default."""
@@ -108,6 +138,10 @@ class OpenClaw(BuiltinHost):
         return MemoryLimit("MEMORY.md", self.limit("bootstrap_max_chars"), None, self.files()[-1].limit, measure)
 
     @cached_property
+    def _setup(self) -> Setup:
+        return find_setup(self.workspace, self.environ, self.read_config)
+
+    @cached_property
     def _injection(self) -> Injection:
         from evolvelint.hosts.openclaw.files import inject
 
@@ -118,7 +152,5 @@ class OpenClaw(BuiltinHost):
         found = {name: setting(self.settings, "skills", "limits", key) for name, key in _SKILL_KEYS.items()}
         if (own := setting(self.agent, "skillsLimits", "maxSkillsPromptChars")) is not None:
             found["skill_catalog_chars"] = own
-        for name, key in _AGENT_KEYS.items():
-            own = self.agent.get(key)
-            found[name] = setting(self.settings, "agents", "defaults", key) if own is None else own
+        found |= {name: self.agent_setting(key) for name, key in _AGENT_KEYS.items()}
         return {name: int(it) for name, it in found.items() if type(it) in (int, float) and 1 <= it < float("inf")}

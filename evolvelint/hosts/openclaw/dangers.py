@@ -18,6 +18,14 @@ _SANDBOX = {
     "dangerouslyAllowExternalBindSources": "lets the sandbox mount folders from outside the workspace",
     "dangerouslyAllowContainerNamespaceJoin": "lets the sandbox join another container's namespace",
 }
+_CHANNELS = ("channels.*", "channels.*.accounts.*")
+_CHANNEL = {
+    "dangerouslyAllowNameMatching": "admits a sender by a display name, which anyone can take",
+    "dangerouslyAllowInheritedWebhookPath": "lets several accounts share one webhook path",
+    "network.dangerouslyAllowPrivateNetwork": "lets the channel fetch from the private network",
+}
+_MAIL_SENDERS = "plugins.entries.imap.config.accounts.*.senderAuth"
+_FORGEABLE = "takes mail from a sender whose address may be forged"
 # Each path of keys (`*` is any key or position), its dangerous value (`list` is any list with items), and the effect.
 _SETTINGS: tuple[tuple[str, object, str], ...] = (
     (
@@ -33,6 +41,11 @@ _SETTINGS: tuple[tuple[str, object, str], ...] = (
     ("tools.exec.applyPatch.workspaceOnly", False, "lets patches write outside the workspace"),
     ("security.audit.suppressions", list, "hides findings of OpenClaw's security audit"),
     *((f"agents.{agent}.sandbox.docker.{key}", True, effect) for agent in _AGENTS for key, effect in _SANDBOX.items()),
+    *((f"{channel}.{key}", True, effect) for channel in _CHANNELS for key, effect in _CHANNEL.items()),
+    ("plugins.entries.acpx.config.permissionMode", "approve-all", "approves every write and command of a coding agent"),
+    (f"{_MAIL_SENDERS}.acceptTrustedAuthservId", True, _FORGEABLE),
+    (f"{_MAIL_SENDERS}.min", "unverified", _FORGEABLE),
+    (f"{_MAIL_SENDERS}.min", "mutable", _FORGEABLE),
 )
 
 
@@ -54,7 +67,7 @@ def unusable_limits(config: ConfigFile, workspace: Workspace) -> Iterator[Proble
 def dangers(config: ConfigFile, workspace: Workspace) -> Iterator[Danger]:
     for pattern, dangerous, effect in _SETTINGS:
         for keys, value in _matches(config.settings, pattern.split("."), ()):
-            if value is dangerous or (type(value) is dangerous and value):
+            if (type(value), value) == (type(dangerous), dangerous) or (type(value) is dangerous and value):
                 name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
                 yield Danger(_place(config, workspace, keys), name[1:], effect)
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import stat
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import utf16_units
 from evolvelint.hosts.base import Budget, FileFate, Host
+from evolvelint.hosts.openclaw.config import texts
 from evolvelint.hosts.openclaw.first_run import setup_is_pending
 from evolvelint.hosts.openclaw.retired import RETIRED
 from evolvelint.hosts.text import JS_SPACE, all_lines, as_utf8
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.openclaw import OpenClaw
 
 _LOAD_ORDER = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md")
 _SILENT_IF_MISSING = ("USER.md", "MEMORY.md")
@@ -28,11 +32,12 @@ def measure(text: str) -> tuple[int, int]:
     return utf16_units(text), text.count("\n") + bool(text)
 
 
-def inject(host: Host) -> Injection:
+def inject(host: OpenClaw) -> Injection:
     workspace = host.workspace
     total = left = host.limit("bootstrap_total_max_chars")
     fates, asked = [], 0
-    for name in _LOAD_ORDER if "openclaw" in workspace.kinds else ():
+    unwanted = texts(host.agent_setting("skipOptionalBootstrapFiles"))
+    for name in _LOAD_ORDER if "openclaw" in workspace.kinds and not _injects_nothing(host) else ():
         if name == "BOOTSTRAP.md" and not setup_is_pending(host):
             continue
         if name == "USER.md" and name.lower() not in map(str.lower, workspace.entries()):
@@ -40,14 +45,23 @@ def inject(host: Host) -> Injection:
         own = host.limit("bootstrap_max_chars")
         own = min(own, host.limit("user_max_chars")) if name == "USER.md" else own
         fate, spent = _inject_one(host, name, own, left)
-        fates.append(fate)
+        # The host never creates an unwanted file, yet loads one that is there, and spends a notice on one that is not.
+        if fate.status != "missing" or name not in unwanted:
+            fates.append(fate)
         asked += min(fate.size, own) if fate.cause == "shared" else spent
         left = max(left - spent, 0)
     paths = tuple(fate.path for fate in fates if fate.status in ("whole", "truncated", "omitted"))
     return Injection(tuple(fates), Budget("all files", asked, total, paths=paths))
 
 
-def unread_files(host: Host) -> dict[str, str]:
+def _injects_nothing(host: OpenClaw) -> bool:
+    return bool(host.agent_setting("contextInjection") == "never")
+
+
+def unread_files(host: OpenClaw) -> dict[str, str]:
+    if _injects_nothing(host):
+        present = (name for name in _LOAD_ORDER if name in host.workspace.entries())
+        return dict.fromkeys(present, 'openclaw.json sets contextInjection to "never"')
     loaded = {fate.path for fate in host.files()}
     reasons = {**RETIRED, "BOOTSTRAP.md": "read only until setup is complete"}
     twins = {name.lower(): f"only the spelling {name} is read" for name in _LOAD_ORDER}

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from evolvelint.hosts.openclaw import OpenClaw
 
 _OWN_ROOTS = (".agents/skills", "skills")
-_DEPTH_IN_AN_EXTRA_FOLDER = 2
+DEPTH_IN_AN_EXTRA_FOLDER = 2
 # ICU's order, which JavaScript's localeCompare follows: punctuation, digits, then letters whatever their case.
 _PUNCTUATION = "\t _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 _RANKS = {ord(character): rank for rank, character in enumerate(_PUNCTUATION)}
@@ -83,7 +83,7 @@ class _Root:
         # A folder named `skills` directly in a root counts as the root again.
         base, depth = (f"{root}/skills" if len(folders) > 1 and folders[0] == f"{root}/skills" else root), self.depth
         if posixpath.basename(base) != "skills":
-            depth = min(depth, _DEPTH_IN_AN_EXTRA_FOLDER)
+            depth = min(depth, DEPTH_IN_AN_EXTRA_FOLDER)
         return (
             misnamed(path)
             or too_deep(base, path, depth)

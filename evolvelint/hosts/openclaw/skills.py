@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.hosts.base import Catalog, SkillFate
-from evolvelint.hosts.openclaw.config import setting
-from evolvelint.hosts.openclaw.skill_parser import parse_fields, read_manifest
+from evolvelint.hosts.openclaw.installed_skills import installed_skills
+from evolvelint.hosts.openclaw.skill_gates import switched_off, unmet_need
+from evolvelint.hosts.openclaw.skill_parser import parse_fields
 from evolvelint.hosts.openclaw.skill_roots import collation_key, places_by_root
 from evolvelint.hosts.skill_files import Places, fates, ignored, misnamed, once
 from evolvelint.hosts.skill_reading import (
@@ -77,25 +79,18 @@ def skills(host: OpenClaw) -> Sequence[SkillFate]:
         if winners[fate.name] != fate.path:
             reason = f'"{winners[fate.name]}" has the same name and wins'
             found[fate.path] = fate._replace(status="shadowed", reason=reason, cause="duplicate")
-        elif _is_disabled(host, fate):
-            found[fate.path] = ignored(fate.path, "disabled", "openclaw.json disables it")._replace(name=fate.name)
+        elif how := switched_off(host, fate.name or "", host.workspace.read(fate.path)):
+            found[fate.path] = ignored(fate.path, "disabled", how)._replace(name=fate.name)
+        elif need := unmet_need(host, fate.name or "", host.workspace.read(fate.path)):
+            found[fate.path] = fate._replace(reason=f"it is not listed here, as it needs {need}", cause="gated")
     return sorted(found.values())
-
-
-def _is_disabled(host: OpenClaw, fate: SkillFate) -> bool:
-    if not (entries := setting(host.settings, "skills", "entries")):
-        return False
-    fields = parse_fields(host.workspace.read(fate.path))
-    key = None if isinstance(fields, Loss) else setting(read_manifest(fields.text("metadata")), "skillKey")
-    return setting(entries, str(key or fate.name), "enabled") is False
 
 
 def catalog(host: OpenClaw) -> Catalog | None:
     """Over budget, all descriptions are cut to one length, then left out; then skills go from the end."""
     if "openclaw" not in host.workspace.kinds:
         return None
-    visible = [fate for fate in host.skills() if fate.status == "loaded" and not _is_hidden(host, fate)]
-    visible.sort(key=lambda fate: collation_key(fate.name or ""))
+    visible = sorted(_offered(host), key=lambda fate: collation_key(fate.name or ""))
     limit, listed = host.limit("skill_catalog_chars"), visible[: host.limit("skill_catalog_count")]
     bare = [_ENTRY_TAGS + _escaped_size(f"{fate.name}{_location(host, fate.path)}") for fate in visible]
     whole = [
@@ -122,12 +117,31 @@ def catalog(host: OpenClaw) -> Catalog | None:
     return found._replace(undescribed=paths[:kept], omitted=paths[kept:])
 
 
-def _is_hidden(host: OpenClaw, fate: SkillFate) -> bool:
-    return is_true(examine(host, host.workspace.read(fate.path)).fields.get("disable-model-invocation"))
+def _offered(host: OpenClaw) -> Iterator[SkillFate]:
+    """The skills that ask for a place in the list. One from outside the workspace is given by its absolute path."""
+    own = host.skills()
+    for fate in own:
+        is_ready = fate.status == "loaded" and fate.cause != "gated"
+        if is_ready and not _is_hidden(examine(host, host.workspace.read(fate.path))):
+            yield fate
+    # The highest skill of a name hides the others, even if it is switched off itself.
+    taken = {fate.name for fate in own}
+    for skill in reversed(list(installed_skills(host))):
+        reading = examine(host, skill.document)
+        if not (name := reading.name) or name in taken:
+            continue
+        taken.add(name)
+        is_off = switched_off(host, name, skill.document, bundled=skill.bundled)
+        if not (is_off or unmet_need(host, name, skill.document) or _is_hidden(reading)):
+            yield reading.fate(skill.location)
+
+
+def _is_hidden(reading: Reading) -> bool:
+    return is_true(reading.fields.get("disable-model-invocation"))
 
 
 def _location(host: OpenClaw, path: str) -> str:
-    location, home = f"{host.workspace.root}/{path}", host.environ.get("HOME", "").rstrip("/")
+    location, home = os.path.join(host.workspace.root, path), host.environ.get("HOME", "").rstrip("/")
     return f"~{location[len(home) :]}" if home and location.startswith(f"{home}/") else location
 
 

@@ -9,8 +9,9 @@ from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.openclaw import OpenClaw
-from evolvelint.hosts.openclaw.config import Problem
+from evolvelint.hosts.openclaw.config import NAME, Problem
 from evolvelint.hosts.openclaw.dangers import Danger, dangers, unusable_limits
+from evolvelint.hosts.openclaw.roster import nearby_config
 
 __all__ = ["OpenClawConfig"]
 
@@ -26,5 +27,11 @@ class OpenClawConfig(NamedTuple):
 def openclaw_config(workspace: Workspace, hosts: Sequence[Host], environ: Mapping[str, str]) -> OpenClawConfig:
     """The faults of the openclaw.json that governs this workspace; none if there is no such file."""
     host = next((host for host in hosts if isinstance(host, OpenClaw)), None) or OpenClaw(workspace, {}, environ)
-    problems = [*host.config.problems, *unusable_limits(host.config, workspace)]
-    return OpenClawConfig(problems, list(dangers(host.config, workspace)))
+    config = host.config
+    # The config of a state folder has its faults even if it does not name this workspace.
+    if not config.paths and (nearby := nearby_config(workspace, environ)):
+        config = host.read_config(workspace, nearby)
+    if workspace._shares_config and NAME not in config.paths:
+        return OpenClawConfig([], [])
+    problems = [*config.problems, *unusable_limits(config, workspace)]
+    return OpenClawConfig(problems, list(dangers(config, workspace)))
