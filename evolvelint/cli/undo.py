@@ -56,7 +56,10 @@ def _lines(result: UndoResult) -> Iterator[str]:
         yield f"  because {kept.reason}"
     yield from (f"note: {notice}" for notice in result.notices)
     if result.run_id is None:
-        yield "Nothing to undo."
+        yield "Nothing was undone." if result.notices else "Nothing to undo."
+        return
+    if not result.undone:
+        yield f"Nothing was undone from run {result.run_id}."
         return
     files = {path for fix in result.undone for path in fix["paths"]}
     stay = sum(len(kept.fixes) for kept in result.kept)

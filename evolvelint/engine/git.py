@@ -71,6 +71,8 @@ class Git:
 
         environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
         environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+        # Older versions ignore GIT_NO_LAZY_FETCH, and a repository's `protocol.<name>.allow` outranks `protocol.allow`.
+        environment["GIT_ALLOW_PROTOCOL"] = "none"
         settings = [part for setting in _INERT for part in ("-c", setting)]
         try:
             done = subprocess.run(

@@ -13,8 +13,10 @@ from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.hooks import Commit
 from evolvelint.fixing.journal import Digest, Group, Journal, JournalError, Step
 from evolvelint.fixing.planner import Policy, replay
-from evolvelint.fixing.undo import finish, has_spares, prune, revert, roll_back
-from evolvelint.fixing.writer import Changed, Writer, digest_of_file
+from evolvelint.fixing.pruning import is_needed, prune
+from evolvelint.fixing.tails import Changed
+from evolvelint.fixing.undo import current_branch, finish, has_spares, revert, roll_back
+from evolvelint.fixing.writer import Writer, digest_of_file
 
 
 class Committer:
@@ -62,7 +64,7 @@ class Committer:
         # A group that fails loses the fixes at fault, and the others are tried again without them.
         while groups := list(self._groups(commit._completed(self.policy.refuse))):
             if writer is None:
-                self.journal = Journal.start(self.guard.root, self.session.now)
+                self.journal = Journal.start(self.guard.root, self.session.now, current_branch(self.session.git))
                 writer = Writer(self.journal, self.guard)
             first = len(writer.journal.groups)
             contents = (content for _, _, draft in groups for content in _contents(draft))
@@ -74,7 +76,8 @@ class Committer:
         if writer:
             self.notices += finish(writer, "done")
             if not any(group.applied for group in writer.journal.groups) and not has_spares(writer.journal):
-                writer.journal.discard()
+                if not is_needed(writer.journal, later=[]):
+                    writer.journal.discard()
                 self.journal = None
             prune(self.guard.root, self.session.config.keep_runs)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import pwd
 import re
 import shutil
 from collections.abc import Iterable, Mapping
@@ -12,7 +13,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from evolvelint.fixing import system
+from evolvelint.fixing import ownership, system
 from evolvelint.fixing.guard import JOURNAL_FOLDER
 
 JOURNAL_VERSION = 1
@@ -21,6 +22,10 @@ _RUN_ID = r"(\d+)-\d{8}T\d{6}"
 
 class JournalError(Exception):
     """A journal that cannot be trusted or read."""
+
+
+class OtherUsersRun(JournalError):
+    """A run that only the user who made it, or root, can read."""
 
 
 class Digest(NamedTuple):
@@ -59,6 +64,7 @@ class Group:
     steps: list[Step]
     applied: set[int] = field(default_factory=set)
     attempts: list[Attempt] = field(default_factory=list)
+    found_back: set[int] = field(default_factory=set)  # steps that someone else had reversed
 
 
 @dataclass
@@ -76,6 +82,13 @@ class Attempt:
     rewritten_inode: int | None = None
     carried: int = 0
     carrying: tuple[int, int] | None = None  # where the copy under way ends, and the target's size before it
+    first_staged: Digest | None = None  # set once the staged bytes have grown
+
+    def is_staged(self, data: bytes) -> bool:
+        """Whether these are the staged bytes, which a crash may have left partly grown."""
+        if self.first_staged and self.staged and len(data) < self.staged.size:
+            return self.first_staged.begins(data)
+        return Digest.of(data) == self.staged
 
 
 class Journal:
@@ -86,27 +99,29 @@ class Journal:
         self.id = id
         self.folder = os.path.join(root, JOURNAL_FOLDER, "runs", id)
         self.time = ""
+        self.branch: str | None = None
         self.state = "fixing"
         self.groups: list[Group] = []
         self.attempts: list[Attempt] = []
         self.folders: list[str] = []
 
     @classmethod
-    def start(cls, root: str, now: datetime) -> Journal:
+    def start(cls, root: str, now: datetime, branch: str | None = None) -> Journal:
         last = max((int(id.partition("-")[0]) for id in run_ids(root)), default=0)
         journal = cls(root, f"{last + 1:04d}-{now.year:04d}{now:%m%dT%H%M%S}")
         home = os.path.join(root, JOURNAL_FOLDER)
         for folder in (home, os.path.dirname(journal.folder), journal.folder):
             if not os.path.lexists(folder):
                 os.mkdir(folder, 0o700)
-                if folder != journal.folder:  # the run itself may hold bytes that only root could read
-                    system.give_away(folder, root)
+                if folder != journal.folder:  # the run itself may hold bytes that only we could read
+                    ownership.follow_folder(folder, root)
             _require_folder(folder)
             if folder == home and not os.path.lexists(ignore := os.path.join(home, ".gitignore")):
                 write_new(ignore, b"*\n")
-                system.give_away(ignore, root)
+                ownership.follow_folder(ignore, root)
         journal.mark_unfinished()
-        journal.record({"kind": "run", "version": JOURNAL_VERSION, "time": now.isoformat(timespec="seconds")})
+        time = now.isoformat(timespec="seconds")
+        journal.record({"kind": "run", "version": JOURNAL_VERSION, "time": time, "branch": branch})
         for folder in (journal.folder, os.path.dirname(journal.folder), home, root):
             system.sync_folder(folder)
         return journal
@@ -117,10 +132,12 @@ class Journal:
         try:
             for folder in (os.path.join(root, JOURNAL_FOLDER), os.path.dirname(journal.folder), journal.folder):
                 _require_folder(folder)
+            if not os.access(journal.folder, os.R_OK | os.X_OK):
+                raise OtherUsersRun(f"run {id} can be read and undone only by {_owner(journal.folder)}, who made it")
             for folder in filter(os.path.lexists, journal._inner_folders()):
                 _require_folder(folder)
-            if os.path.lexists(journal._log):
-                with system.opened(journal._log) as log:
+            if os.path.lexists(journal.log):
+                with system.opened(journal.log) as log:
                     journal._replay(system.read_from(log))
         except (OSError, LookupError, TypeError, ValueError, RecursionError) as error:
             raise JournalError(f"the journal of run {id} is damaged ({type(error).__name__})") from error
@@ -133,7 +150,7 @@ class Journal:
     def record(self, *records: Mapping[str, Any], sync: bool = True) -> None:
         # The leading newline parts these records from a line that a crash left torn.
         lines = "".join(f"\n{json.dumps(record)}" for record in records)
-        with system.opened(self._log, os.O_WRONLY | os.O_APPEND | os.O_CREAT) as log:
+        with system.opened(self.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT) as log:
             if os.fstat(log).st_nlink > 1:
                 raise JournalError(f"the journal of run {self.id} has a second hard link")
             system.write_all(log, lines.encode())
@@ -141,6 +158,14 @@ class Journal:
                 self._take(record)
             if sync:
                 os.fsync(log)
+
+    def begin(self, place: tuple[int, int, bool], taken: Digest | None, staged: Digest | None, beside: bool) -> None:
+        named = dict(zip(("group", "step", "reverse"), place, strict=True))
+        self.record({"kind": "begin", **named, "taken": taken, "staged": staged, "beside": beside})
+
+    def sync(self) -> None:
+        with system.opened(self.log) as log:
+            os.fsync(log)
 
     def add_groups(self, groups: Iterable[Group], contents: Iterable[tuple[str, bytes]]) -> None:
         """Store the plan and all the bytes that it needs, durably, before any file is touched."""
@@ -180,12 +205,12 @@ class Journal:
 
     def discard(self) -> None:
         # The log goes first: what is left after a crash here is then an empty run.
-        if os.path.lexists(self._log):
-            os.unlink(self._log)
+        if os.path.lexists(self.log):
+            os.unlink(self.log)
         shutil.rmtree(self.folder)
 
     @property
-    def _log(self) -> str:
+    def log(self) -> str:
         return os.path.join(self.folder, "journal.jsonl")
 
     @property
@@ -208,7 +233,7 @@ class Journal:
         if kind == "run":
             if record["version"] != JOURNAL_VERSION:
                 raise JournalError(f"run {self.id} was written by a newer evolvelint; upgrade to undo it")
-            self.time = str(record["time"])
+            self.time, self.branch = str(record["time"]), record.get("branch")
         elif kind == "group":
             fixes = [_fix(fix) for fix in record["fixes"]]
             self.groups.append(Group(fixes, [_step(step) for step in record["steps"]]))
@@ -216,6 +241,7 @@ class Journal:
             self.folders.append(_text(record["path"]))
         elif kind == "back already":
             self.groups[record["group"]].applied.discard(record["step"])
+            self.groups[record["group"]].found_back.add(record["step"])
         elif kind == "state":
             self.state = _text(record["state"])
         elif kind == "begin":
@@ -234,6 +260,9 @@ class Journal:
     def _update(self, attempt: Attempt, kind: str, record: Mapping[str, Any]) -> None:
         if kind == "back":
             attempt.rewritten_inode = int(record["inode"])
+        elif kind == "grow":
+            attempt.first_staged = attempt.first_staged or attempt.staged
+            attempt.taken, attempt.staged = _digest(record["taken"]), _digest(record["staged"])
         elif kind == "carry":
             attempt.carrying = (int(record["end"]), int(record["at"]))
         elif kind == "carried":
@@ -243,6 +272,7 @@ class Journal:
             applied = self.groups[attempt.group].applied
             if attempt.ok:
                 (applied.discard if attempt.reverse else applied.add)(attempt.step)
+                self.groups[attempt.group].found_back.discard(attempt.step)
         else:
             raise ValueError("unknown record")
 
@@ -265,6 +295,14 @@ def write_new(path: str, data: bytes) -> None:
         system.write_all(descriptor, data)
         os.fsync(descriptor)
     os.replace(partial, path)
+
+
+def _owner(path: str) -> str:
+    user = os.stat(path).st_uid
+    try:
+        return pwd.getpwuid(user).pw_name
+    except KeyError:
+        return f"user {user}"
 
 
 def _require_folder(path: str) -> None:

@@ -9,13 +9,14 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 _AT_CWD = -100
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 LOCK_WAIT_SECONDS = 60.0
+_NETWORK_FILE_SYSTEMS = (0x6969, 0xFF534D42, 0xFE534D42)  # NFS, CIFS and SMB2, as statfs(2) numbers them
 
 
 class Locked(Exception):
@@ -75,6 +76,8 @@ def has_writer(descriptor: int, patience: float = 0.0) -> bool | None:
             fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
             fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
         except BlockingIOError:
+            if _file_system(descriptor) in _NETWORK_FILE_SYSTEMS:
+                return None  # these refuse a lease whenever the server has not delegated the file to us
             if time.monotonic() >= deadline:
                 return True
             time.sleep(0.002)
@@ -83,6 +86,14 @@ def has_writer(descriptor: int, patience: float = 0.0) -> bool | None:
         else:
             fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
             return False
+
+
+def _file_system(descriptor: int) -> int:
+    import ctypes
+
+    statfs = (ctypes.c_ulong * 32)()  # the type is the first field
+    _libc().fstatfs(descriptor, statfs)
+    return int(statfs[0]) & 0xFFFFFFFF
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -107,13 +118,6 @@ def opened(path: str, flags: int = os.O_RDONLY, mode: int = 0o600) -> Iterator[i
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-def give_away(path: str, like: str) -> None:
-    """What root makes in an agent's workspace must be the agent's to change."""
-    if os.geteuid() == 0:
-        with suppress(OSError):
-            os.chown(path, *os.stat(like)[4:6], follow_symlinks=False)
 
 
 def sync_folder(folder: str) -> None:

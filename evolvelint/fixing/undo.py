@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from evolvelint.engine.git import Git
 from evolvelint.engine.session import Session
 from evolvelint.engine.suggest import unknown
 from evolvelint.fixing import system
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import JOURNAL_FOLDER, Guard
 from evolvelint.fixing.hooks import Undo, call_wrapped
-from evolvelint.fixing.journal import Group, Journal, JournalError, Step, run_ids
+from evolvelint.fixing.journal import Group, Journal, JournalError, OtherUsersRun, Step, run_ids
 from evolvelint.fixing.writer import Writer, digest_of_file
 
 
@@ -36,6 +38,9 @@ class UndoResult(NamedTuple):
 def undo_run(guard: Guard, run_id: str | None = None, session: Session | None = None) -> UndoResult:
     """With a `session`, its plugins may wrap the undo."""
     with system.workspace_lock(guard.root):
+        runs = os.path.join(guard.root, JOURNAL_FOLDER, "runs")
+        if any(os.path.isdir(it) and not os.access(it, os.R_OK | os.X_OK) for it in (os.path.dirname(runs), runs)):
+            return UndoResult(None, [], [], [f"{JOURNAL_FOLDER} belongs to another user, who alone can undo its runs"])
         ids = run_ids(guard.root)
         if run_id is not None and run_id not in ids:
             raise unknown("run", run_id, ids)
@@ -46,10 +51,14 @@ def undo_run(guard: Guard, run_id: str | None = None, session: Session | None = 
         for id in [run_id] if run_id else reversed(run_ids(guard.root)):
             try:
                 journal = Journal.load(guard.root, id)
+            except OtherUsersRun as error:
+                # Going on would take back an earlier run than the one that was meant.
+                return UndoResult(None, [], [], [*notices, f"{error}; name a run of your own with --run"])
             except JournalError as error:
                 notices.append(str(error))
                 continue
             writer = Writer(journal, guard)
+            _notice_returned_steps(writer)
             obstacles = [_obstacle(writer, number) for number, group in enumerate(journal.groups) if group.applied]
             # A run whose remainder was refused once does not stand in the way of the earlier ones.
             if obstacles and all(obstacles) and journal.state == "undone" and not run_id:
@@ -57,6 +66,23 @@ def undo_run(guard: Guard, run_id: str | None = None, session: Session | None = 
             elif obstacles:
                 return _undo_with_plugins(writer, session, notices)
         return _take_back(refused, "undoing", notices) if refused else UndoResult(None, [], [], notices)
+
+
+def current_branch(git: Git) -> str | None:
+    """The branch that is checked out: "HEAD" when it is detached, and None where git cannot say."""
+    name = git.run("rev-parse", "--abbrev-ref", "HEAD")
+    return os.fsdecode(name).strip() if name else None
+
+
+def _notice_returned_steps(writer: Writer) -> None:
+    """A step that an earlier undo found reversed counts again once its bytes are back, as after a checkout."""
+    for group in writer.journal.groups:
+        for index, step in enumerate(group.steps):
+            if index in group.found_back and step.new:
+                with suppress(Refused, OSError):
+                    holds_fix = digest_of_file(writer.guard.locate(step.path), step.new.size) == step.new
+                    if holds_fix and not _is_back_already(writer.guard, step):
+                        group.applied.add(index)
 
 
 def _undo_with_plugins(writer: Writer, session: Session | None, notices: list[str]) -> UndoResult:
@@ -171,14 +197,6 @@ def has_spares(journal: Journal) -> bool:
         return False
 
 
-def prune(root: str, keep_runs: int) -> None:
-    """Forget all but the latest runs. One stays while it is unfinished or holds a displaced file."""
-    for id in run_ids(root)[:-keep_runs]:
-        with suppress(JournalError, OSError):
-            if not (journal := Journal.load(root, id)).unfinished and not has_spares(journal):
-                journal.discard()
-
-
 def _remove_empty_folders(writer: Writer) -> None:
     for folder in reversed(writer.journal.folders):
         with suppress(OSError, Refused):
@@ -238,6 +256,19 @@ def _obstacle(writer: Writer, number: int, *, strict: bool = True) -> str | None
             return str(refusal)
         except OSError as error:
             return f"{step.path} cannot be read: {error.strerror}"
+    return _absence(writer, group) if strict else None
+
+
+def _absence(writer: Writer, group: Group) -> str | None:
+    """Why the files at hand are not those that the fix changed. The fix then stays on record, for a later undo."""
+    back = [group.steps[it].path for it in sorted(group.applied) if _is_back_already(writer.guard, group.steps[it])]
+    if not back or len(group.applied) < len(group.steps):
+        return None
+    branch = writer.journal.branch
+    if branch and current_branch(Git(Path(writer.guard.root))) not in (branch, None):
+        return f"{back[-1]} does not hold the fix here; it was made on the branch {branch}, so undo it there"
+    if len(back) == len(group.steps):
+        return f"{back[-1]} does not hold the fix now: it was reversed by other means, or is on another branch"
     return None
 
 

@@ -13,20 +13,16 @@ import stat
 import time
 from contextlib import ExitStack, suppress
 
-from evolvelint.fixing import system
+from evolvelint.fixing import ownership, system
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.journal import Attempt, Digest, Journal, Step
-from evolvelint.formats.document import Document, encode
+from evolvelint.fixing.tails import Changed, joined, not_yet_written
 
 # An agent that appends a line holds the file for far less than this.
 PATIENCE_SECONDS = 0.25
-_WATCH_SECONDS = 7 * 86_400
-
-
-class Changed(Refused):
-    def __init__(self, path: str) -> None:
-        super().__init__(f"{path} was changed meanwhile")
+WATCH_SECONDS = 7 * 86_400
+_CATCH_UP_ROUNDS = 20
 
 
 class Writer:
@@ -62,6 +58,8 @@ class Writer:
                 self.settle(self.journal.attempts[-1])
         if not self.journal.attempts[-1].ok:
             raise Changed(step.path)
+        with suppress(OSError, Refused):
+            self._give_back_to_owner(self.journal.attempts[-1])
         system.sync_folder(os.path.dirname(target))
 
     def settle(self, attempt: Attempt) -> None:
@@ -87,18 +85,16 @@ class Writer:
         if step.source or not os.path.lexists(spare):
             return None
         with system.opened(spare) as descriptor:
-            writer = system.has_writer(descriptor)
+            writer = self._has_writer(descriptor, 0)
             data = system.read_from(descriptor)
         base = attempt.taken if attempt.ok else attempt.staged
-        if base is None or not base.begins(data):
+        if base is None or not (base.begins(data) or attempt.is_staged(data)):
             kept = os.path.relpath(spare, self.guard.root)
             return f"{step.path} was rewritten while it was being replaced; that version is in {kept}"
         self._carry(attempt, target, spare, base)
         # Where leases cannot tell, a spare in the journal stays for later runs to look at.
         unwatched = attempt.beside or (attempt.rewritten_inode is None and not attempt.ok)
-        if writer is False or (
-            writer is None and (unwatched or time.time() - os.stat(spare).st_ctime > _WATCH_SECONDS)
-        ):
+        if writer is False or (writer is None and (unwatched or time.time() - os.stat(spare).st_ctime > WATCH_SECONDS)):
             os.unlink(spare)
         return None
 
@@ -108,8 +104,7 @@ class Writer:
             os.unlink(spare)  # staged for an attempt that was never recorded
 
         def begin(taken: Digest | None, staged: Digest | None) -> None:
-            named = dict(zip(("group", "step", "reverse"), place, strict=True))
-            self.journal.record({"kind": "begin", **named, "taken": taken, "staged": staged, "beside": beside})
+            self.journal.begin(place, taken, staged, beside)
 
         content = self.journal.content(step.path, step.new) if step.new and not step.source else b""
         if step.source:
@@ -121,7 +116,8 @@ class Writer:
             system.rename_new(source, target)
         elif step.old is None:
             self._stage(spare, content, template := self._template(step))
-            system.give_away(spare, template or os.path.dirname(target))
+            if not template:
+                ownership.follow_folder(spare, os.path.dirname(target))
             begin(None, step.new)
             system.rename_new(spare, target)
         else:
@@ -132,13 +128,67 @@ class Writer:
                     begin(step.old, None)
                     system.rename_new(target, spare)
                     return
-                staged = _joined(step.path, content, current[: step.old.size], tail)
+                staged = joined(step.path, content, current[: step.old.size], tail)
                 self._stage(spare, staged, target)
                 begin(Digest.of(current), Digest.of(staged))
-                self._swap(spare, target, old, current)
+            self._catch_up_and_swap(step, content, current, staged)
+
+    def _catch_up_and_swap(self, step: Step, content: bytes, current: bytes, staged: bytes) -> None:
+        """Stage what the file gained while we synced, so that no reader is shown a version that lacks a line.
+
+        An edit tool that read such a version would write it back, over the line that we carry over afterwards.
+        """
+        _, target, spare = self._places(attempt := self.journal.attempts[-1])
+        size = step.old.size if step.old else 0
+        with system.opened(spare, os.O_WRONLY | os.O_APPEND) as ours:
+            for rounds_left in reversed(range(_CATCH_UP_ROUNDS)):
+                with system.opened(target) as old:
+                    latest = self._read_if_free(step, old)
+                    if not latest.startswith(current):
+                        return
+                    if not rounds_left or (latest == current and _is_still(target, old, len(latest))):
+                        self._swap(spare, target, old, current)
+                        break
+                grown = joined(step.path, content, latest[:size], latest[size:])
+                if not grown.startswith(staged):
+                    return
+                digests = {"taken": Digest.of(latest), "staged": Digest.of(grown)}
+                self.journal.record({"kind": "grow", "attempt": attempt.number, **digests}, sync=False)
+                system.write_all(ours, grown[len(staged) :])
+                current, staged = latest, grown
+            if attempt.first_staged:
+                os.fsync(ours)
+                self.journal.sync()
+
+    def _give_back_to_owner(self, done: Attempt) -> None:
+        """Only root can create a file for another user, so anyone else refills the displaced file and swaps it in."""
+        step, target, displaced = self._places(done)
+        if step.source or not done.taken or os.lstat(displaced).st_uid == os.lstat(target).st_uid:
+            return
+        with system.opened(displaced) as theirs:
+            if not done.taken.begins(system.read_from(theirs)):
+                return
+        self._carry(done, target, displaced, done.taken)
+        os.rename(displaced, spare := self.journal.spare(len(self.journal.attempts), target, done.beside))
+        with system.opened(target) as interim, system.opened(spare, os.O_WRONLY | os.O_TRUNC | os.O_APPEND) as theirs:
+            system.write_all(theirs, current := system.read_from(interim))
+            os.fsync(theirs)
+        digest = Digest.of(current)
+        self.journal.begin((done.group, done.step, done.reverse), digest, digest, done.beside)
+        try:
+            self._catch_up_and_swap(step._replace(old=digest), current, current, current)
+        finally:
+            self.settle(self.journal.attempts[-1])
+
+    def _has_writer(self, descriptor: int, patience: float = PATIENCE_SECONDS) -> bool | None:
+        if not (answer := system.has_writer(descriptor)):
+            return answer
+        # Nobody holds our own log open, so a file system that refuses that lease as well refuses them all.
+        with system.opened(self.journal.log) as log:
+            return None if system.has_writer(log) else system.has_writer(descriptor, patience)
 
     def _read_if_free(self, step: Step, descriptor: int) -> bytes:
-        if system.has_writer(descriptor, PATIENCE_SECONDS):
+        if self._has_writer(descriptor):
             raise Refused(f"{step.path} is busy: another program holds it open for writing")
         current = system.read_from(descriptor)
         if not step.old or not step.old.begins(current):
@@ -147,7 +197,7 @@ class Writer:
 
     def _check_unchanged(self, path: str, place: str, expected: Digest | None) -> None:
         with system.opened(place) as descriptor:
-            if system.has_writer(descriptor, PATIENCE_SECONDS):
+            if self._has_writer(descriptor):
                 raise Refused(f"{path} is busy: another program holds it open for writing")
         if expected and digest_of_file(place, expected.size) != expected:
             raise Changed(path)
@@ -160,7 +210,7 @@ class Writer:
         if not same_file or (current is not None and not system.read_from(old).startswith(current)):
             return
         os.replace(spare, target)
-        system.has_writer(old, PATIENCE_SECONDS)
+        self._has_writer(old)
         partial = f"{spare}.partial"
         with suppress(FileNotFoundError):
             os.unlink(partial)
@@ -177,10 +227,10 @@ class Writer:
         if attempt.taken is None:
             return False
         with system.opened(spare) as descriptor:
-            system.has_writer(descriptor, PATIENCE_SECONDS)
+            self._has_writer(descriptor)
             displaced, inode = system.read_from(descriptor), os.fstat(descriptor).st_ino
         if attempt.rewritten_inode is None:
-            if Digest.of(displaced) == attempt.staged:
+            if attempt.is_staged(displaced):
                 return False
             if attempt.taken.begins(displaced):
                 self._carry(attempt, target, spare, attempt.taken)
@@ -210,7 +260,7 @@ class Writer:
                     raise Refused(f"{os.path.basename(target)} has a second hard link")
                 if attempt.carrying:
                     end, size = attempt.carrying
-                    gained = _not_yet_written(gained[: end - start], system.read_from(file, size))
+                    gained = not_yet_written(gained[: end - start], system.read_from(file, size))
                 else:
                     end, size = start + len(gained), os.fstat(file).st_size
                     self.journal.record({"kind": "carry", "attempt": attempt.number, "end": end, "at": size})
@@ -232,7 +282,7 @@ class Writer:
             with system.opened(spare, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if like else 0o666) as descriptor:
                 system.write_all(descriptor, data)
                 if like:
-                    _copy_attributes(like, descriptor)
+                    ownership.copy_attributes(like, descriptor)
                 os.fsync(descriptor)
         except OSError:
             with suppress(OSError):
@@ -240,13 +290,18 @@ class Writer:
             raise
 
     def _make_folders(self, folder: str, like: str) -> None:
-        """A new folder is no more open than `like`, the one that its file comes from."""
+        """A new folder takes the owner and mode of `like`, the one that its file comes from."""
         if not os.path.lexists(folder):
             self._make_folders(os.path.dirname(folder), like)
             self.journal.record({"kind": "folder", "path": os.path.relpath(folder, self.guard.root)})
-            os.makedirs(folder, stat.S_IMODE(os.stat(like).st_mode) | 0o700 if os.path.isdir(like) else 0o777, True)
-            system.give_away(folder, os.path.dirname(folder))
+            ownership.make_folder(folder, like if os.path.isdir(like) else os.path.dirname(folder))
             system.sync_folder(os.path.dirname(folder))
+
+
+def _is_still(path: str, descriptor: int, size: int) -> bool:
+    """Whether `path` still names the open file, at that size."""
+    opened, named = os.fstat(descriptor), os.lstat(path)
+    return os.path.samestat(opened, named) and named.st_size == size
 
 
 def digest_of_file(path: str, size: int) -> Digest:
@@ -257,38 +312,3 @@ def digest_of_file(path: str, size: int) -> Digest:
             hasher.update(chunk)
             done += len(chunk)
     return Digest(done, hasher.hexdigest())
-
-
-def _joined(path: str, content: bytes, replaced: bytes, tail: bytes) -> bytes:
-    """New content, and the lines that were appended to the bytes that it replaces."""
-    if not tail or not content:
-        return content + tail
-    old, new, whole = Document(path, replaced), Document(path, content), Document(path, replaced + tail)
-    if old.encoding != new.encoding and whole.problem:
-        raise Changed(path)
-    added = whole.text[len(old.text) :]
-    unfinished_line = old.text.rpartition("\n")[2]
-    if unfinished_line and not added.startswith(("\r", "\n")) and not new.text.endswith(unfinished_line):
-        raise Changed(path)  # the tail completes a line that would no longer be the last
-    gap = old.newline if old.text.endswith("\n") and not new.text.endswith("\n") else ""
-    if whole.problem:
-        return content + gap.encode() + tail
-    return encode(new.text + gap + added, new.encoding)
-
-
-def _not_yet_written(copy: bytes, since: bytes) -> bytes:
-    """What an interrupted append of `copy` left out, given what the file has gained since it began."""
-    if copy in since:
-        return b""
-    return copy[len(since) :] if copy.startswith(since) else copy
-
-
-def _copy_attributes(like: str, descriptor: int) -> None:
-    status = os.stat(like)
-    with suppress(PermissionError):
-        os.fchown(descriptor, status.st_uid, status.st_gid)
-    with suppress(PermissionError):  # a file system without modes
-        os.fchmod(descriptor, stat.S_IMODE(status.st_mode) & 0o777)
-    with suppress(OSError, AttributeError):
-        for name in os.listxattr(like):
-            os.setxattr(descriptor, name, os.getxattr(like, name))

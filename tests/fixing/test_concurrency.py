@@ -1,5 +1,7 @@
 """Fixing beside an agent that is writing, and beside another run."""
 
+import errno
+import fcntl
 import os
 import subprocess
 import sys
@@ -7,7 +9,7 @@ import threading
 from collections import Counter
 
 import pytest
-from scripted import archive, fix, replace, scripted, statuses
+from scripted import archive, fix, move, replace, scripted, statuses
 from support import COMMAND, WORKSPACE, snapshot, write
 
 import evolvelint
@@ -70,6 +72,19 @@ def test_a_file_held_open_for_writing_is_skipped_and_the_rest_goes_on(tmp_path):
     assert snapshot(tmp_path) == {"held.md": b"keep\nold\nlater\n", "free.md": b"new\n"}
     assert not (tmp_path / "archive").exists()
     assert ([finding.path for finding in result.findings], result.exit_code("never")) == (["held.md"], 0)
+
+
+@linux_only
+@pytest.mark.parametrize("kind", [0x6969, 0], ids=["NFS", "unknown"])
+def test_a_file_system_that_refuses_every_lease_is_not_busy(tmp_path, monkeypatch, kind):
+    def refuse(*arguments):
+        raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
+
+    monkeypatch.setattr(fcntl, "fcntl", refuse)
+    monkeypatch.setattr(system, "_file_system", lambda descriptor: kind)
+    write(tmp_path, {"a.md": "old\n", "b.md": "b\n"})
+    fix(tmp_path, replace("a.md", "old", "new"), move("b.md", "c.md"))
+    assert snapshot(tmp_path) == {"a.md": b"new\n", "c.md": b"b\n"}
 
 
 def test_without_leases_the_next_run_fetches_what_a_holder_wrote(tmp_path, monkeypatch):

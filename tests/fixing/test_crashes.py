@@ -176,6 +176,44 @@ def test_a_rewrite_during_the_swap_wins_whenever_we_crash(tmp_path):
     assert raced
 
 
+@pytest.mark.parametrize("by_rename", [False, True], ids=["in place", "by rename"])
+def test_an_edit_tool_that_reads_waits_and_rewrites_loses_no_line_whenever_we_crash(tmp_path, by_rename):
+    rename = os.rename  # the writer's own calls do not die with us
+
+    def rewrite(root, held, line):
+        draft = root / ("draft" if by_rename else "notes.md")
+        draft.write_text(held + line)
+        rename(draft, root / "notes.md")
+        append(root / "written", line)
+
+    def edit_while_we_stage_and_read_right_after_the_swap(root):
+        stage, swap = Writer._stage, Writer._swap
+
+        def staging(self, spare, data, like):
+            stage(self, spare, data, like)
+            if like and like.endswith("notes.md") and data.startswith(b"first"):
+                rewrite(root, (root / "notes.md").read_text(), "one\n")
+
+        def swapping(self, spare, target, *rest):
+            swap(self, spare, target, *rest)
+            (root / "held").write_text((root / "notes.md").read_text())
+
+        Writer._stage, Writer._swap = staging, swapping
+
+    for point in itertools.count(1):
+        root = write(tmp_path / str(point), FILES | {"written": ""})
+        prepare = partial(edit_while_we_stage_and_read_right_after_the_swap, root)
+        died = dies_at(point, partial(fix, root, FIXES[0]), prepare)
+        rewrite(root, (root / ("held" if (root / "held").exists() else "notes.md")).read_text(), "two\n")
+        result = evolvelint.undo(root)
+        assert not result.kept, point
+        assert (root / "notes.md").read_text() == FILES["notes.md"] + (root / "written").read_text(), point
+        assert not list(root.glob(".evolvelint/runs/*/spare/*")), point
+        if not died:
+            break
+    assert (root / "written").read_text() == "one\ntwo\n"
+
+
 @pytest.mark.parametrize("obstacle", ["veto", "crash"])
 @pytest.mark.parametrize("command", [evolvelint.undo, evolvelint.fix])
 def test_a_rollback_runs_inside_the_undo_hook_which_cannot_stop_it(tmp_path, command, obstacle):

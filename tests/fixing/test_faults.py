@@ -59,7 +59,15 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch, sta
     assert point > 15
 
 
-def test_an_interrupt_at_any_write_leaves_all_or_nothing(tmp_path, monkeypatch):
+@pytest.fixture
+def interruptible():
+    """A shell starts a background job with SIGINT ignored, and Python then leaves it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_an_interrupt_at_any_write_leaves_all_or_nothing(tmp_path, monkeypatch, interruptible):
     before = snapshot(write(tmp_path / "before", FILES))
     for point in itertools.count(1):
         root = write(tmp_path / str(point), FILES)

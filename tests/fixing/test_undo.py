@@ -1,9 +1,10 @@
 import os
 import shutil
+import time
 
 import pytest
 from scripted import archive, create, fix, move, replace, scripted
-from support import REPOSITORY, report, run, snapshot, write
+from support import REPOSITORY, commit_all, git, report, run, snapshot, write
 
 import evolvelint
 
@@ -114,6 +115,53 @@ def test_only_the_latest_runs_are_kept(tmp_path):
     write(tmp_path, {".evolvelint.yaml": "keep_runs: 2\n"})
     ids = [fix(tmp_path, create(f"{number}.md", "x")).run_id for number in range(4)]
     assert sorted(os.listdir(tmp_path / ".evolvelint/runs")) == ids[2:]
+
+
+@pytest.mark.parametrize("ignored", ["", "archive.md"], ids=["all committed", "archive ignored"])
+@pytest.mark.parametrize("other", [("other",), ("--detach", "other")], ids=["branch", "detached"])
+def test_undo_on_another_branch_claims_nothing_and_works_back_on_the_first(tmp_path, ignored, other):
+    commit_all(write(tmp_path, {"a.md": "a\nold\n", ".gitignore": ignored}))
+    before = snapshot(tmp_path)
+    git(tmp_path, "branch", "other")
+    run_id = fix(tmp_path, archive("a.md", "old\n", "archive.md")).run_id
+    commit_all(tmp_path)
+    git(tmp_path, "checkout", *other)
+    elsewhere = snapshot(tmp_path)
+    done = run("undo", cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, f"Nothing was undone from run {run_id}.")
+    assert "it was made on the branch" in done.stdout
+    assert snapshot(tmp_path) == elsewhere
+    git(tmp_path, "checkout", "-")
+    assert len(evolvelint.undo(tmp_path).undone) == 1
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("archive_stays", [False, True])
+def test_a_fix_that_went_away_and_came_back_can_still_be_undone(tmp_path, archive_stays):
+    write(tmp_path, {"a.md": "a\nold\n"})
+    fix(tmp_path, archive("a.md", "old\n", "archive.md"))
+    write(tmp_path, {"a.md": "a\nold\n"})
+    if not archive_stays:
+        (tmp_path / "archive.md").unlink()
+    assert bool(evolvelint.undo(tmp_path).undone) == archive_stays
+    write(tmp_path, {"a.md": "a\n"} if archive_stays else {"a.md": "a\n", "archive.md": "old\n"})
+    assert evolvelint.undo(tmp_path).undone
+    assert snapshot(tmp_path) == {"a.md": b"a\nold\n"}
+
+
+@pytest.mark.parametrize(
+    ("now", "weeks", "kept"),
+    [("a\n", 2, True), ("a\nold\n", 0, True), ("a\nold\n", 2, False)],
+    ids=["written back", "may yet be written back", "safe in its file"],
+)
+def test_pruning_never_takes_the_last_copy_of_a_moved_line(tmp_path, now, weeks, kept):
+    write(tmp_path, {"a.md": "a\nold\n", ".evolvelint.yaml": "keep_runs: 1\n"})
+    folder = tmp_path / ".evolvelint/runs" / fix(tmp_path, archive("a.md", "old\n", "archive.md")).run_id
+    evolvelint.undo(tmp_path)
+    write(tmp_path, {"a.md": now})
+    os.utime(folder / "journal.jsonl", (time.time() - weeks * 7 * 86_400,) * 2)
+    fix(tmp_path, create("later.md", "x"))
+    assert folder.exists() == kept
 
 
 def test_a_version_1_journal_still_undoes(tmp_path):
