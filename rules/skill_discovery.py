@@ -82,7 +82,7 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
     Past `skill_catalog_chars`, OpenClaw cuts every description to at most `skill_compact_description_chars`, then
     removes them, then leaves skills out; it never lists more than `skill_catalog_count`. Claude Code removes
     descriptions and Codex leaves skills out; their budgets grow with the model's window, so there it is a warning.
-    Bundled and personal skills spend the same budget, so the real loss is at least what is reported.
+    Bundled, personal and plugin skills spend the same budget, and are counted where the installation is found.
     """
     for host, catalog, root in catalogs(workspace, hosts):
         fates = {"omitted": catalog.omitted, "undescribed": catalog.undescribed, "shortened": catalog.shortened}
@@ -94,9 +94,11 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
         details = [f"left off: {_folders(catalog.omitted)}"] if catalog.omitted else []
         details += ["largest: " + ", ".join(f"{_folders([path])} ({size:,})" for path, size in largest)]
         need = f"{len(catalog.entries):,} skills need {catalog.size:,} {catalog.unit} of {catalog.limit:,}"
+        outside = [size for path, size in catalog.entries if path.startswith("/")]
+        share = f"of which {sum(outside):,} go to {_count(outside)} from outside this folder"
         yield Finding(
             root,
-            f"{host.title} {' and '.join(lost)}: {need}, and bundled skills count too",
+            f"{host.title} {' and '.join(lost)}: {need}, {share if outside else 'and bundled skills count too'}",
             severity="warning" if host.name in ("claude-code", "codex") else "error",
             hosts=[host.name],
             data={"size": catalog.size, "limit": catalog.limit, **{key: list(paths) for key, paths in fates.items()}},
@@ -109,7 +111,7 @@ def _top(path: str) -> str:
     return path.partition("/")[0]
 
 
-def _count(paths: Sequence[str]) -> str:
+def _count(paths: Sequence[object]) -> str:
     return f"{len(paths):,} skill{'' if len(paths) == 1 else 's'}"
 
 

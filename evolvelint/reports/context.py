@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evolvelint.hosts.base import Budget, Catalog, FileFate, Host, SkillFate
 from evolvelint.hosts.losses import lost_headings
 from evolvelint.hosts.skill_files import covers
+from evolvelint.reports.configs import configs_of
 from evolvelint.reports.json_report import SCHEMA_VERSION, plain
 
 NEARLY_FULL = 0.85
@@ -26,6 +27,7 @@ class Context(NamedTuple):
     by_content: bool
     catalog: Catalog | None
     budgets: Sequence[Budget]
+    configs: list[str] | None
 
     @property
     def title(self) -> str:
@@ -46,6 +48,7 @@ def gather(host: Host, label: str) -> Context:
         by_content,
         catalog,
         _budgets(host, catalog),
+        configs_of(host),
     )
 
 
@@ -65,6 +68,7 @@ def as_dict(contexts: Sequence[Context]) -> dict[str, Any]:
         {
             "host": context.host.name,
             **({"workspace": context.workspace} if several else {}),
+            **({} if context.configs is None else {"configs": context.configs}),
             "files": [_picked(it, "path", "status", "size", "limit", "lost_lines") for it in context.files],
             "skills": [_picked(it, "path", "status", "name", "description", "reason") for it in context.skills],
         }

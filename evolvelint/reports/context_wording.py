@@ -8,6 +8,7 @@ from typing import NamedTuple
 from evolvelint.formats.english import counted, listed
 from evolvelint.hosts.base import Budget
 from evolvelint.hosts.losses import describe_headings, describe_lines
+from evolvelint.reports.configs import basis
 from evolvelint.reports.context import Context
 
 NOTHING_RECOGNISED = (
@@ -73,4 +74,9 @@ def summary(context: Context) -> str:
     ]
     if context.catalog and context.catalog.omitted:
         parts.append(f"The skill list leaves out {counted(len(context.catalog.omitted), 'skill')}.")
-    return " ".join(parts) or "It loads nothing from here."
+    if outside := [path for path, _ in context.catalog.entries if path.startswith("/")] if context.catalog else ():
+        parts.append(f"The skill list also holds {counted(len(outside), 'skill')} from outside this folder.")
+    parts = parts or ["It loads nothing from here."]
+    if context.configs is not None:
+        parts.append(f"Judged {basis([(context.host, context.configs)])}.")
+    return " ".join(parts)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from evolvelint.formats.secrets import mask
 from evolvelint.model import SEVERITIES, Finding
+from evolvelint.reports.configs import configs_by_host
 from evolvelint.reports.wording import notices
 
 if TYPE_CHECKING:
@@ -33,8 +34,13 @@ def as_dict(result: Result) -> dict[str, Any]:
     severities = Counter(finding.severity for finding in result.findings)
     statuses = Counter[str](fix.status for fix in result.fixes)
     workspaces = [
-        {"path": label, "kinds": sorted(workspace.kinds), "hosts": workspace.hosts}
-        for label, workspace in result.workspaces.items()
+        {
+            "path": lint.session.label,
+            "kinds": sorted(lint.workspace.kinds),
+            "hosts": lint.workspace.hosts,
+            "configs": {host.name: configs for host, configs in configs_by_host(lint).items()},
+        }
+        for lint in result._passes
     ]
     summary: dict[str, Any] = {
         **{str(severity): severities[severity] for severity in SEVERITIES},

@@ -12,6 +12,7 @@ from evolvelint.engine.kinds import KIND_TITLES
 from evolvelint.formats.english import counted, listed
 from evolvelint.formats.secrets import mask
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
+from evolvelint.reports.configs import basis, configs_by_host
 from evolvelint.reports.result import DRY_RUN
 
 if TYPE_CHECKING:
@@ -50,9 +51,11 @@ def tally(findings: Iterable[Finding]) -> str:
 
 
 def setting(result: Result) -> str:
-    """What was looked at, as in "an OpenClaw workspace (41 skills, 163 memory files)"."""
+    """What was looked at and by which config, as in "an OpenClaw workspace (41 skills), with openclaw.json"."""
     places = [_described(lint) for lint in result._passes]
-    return places[0] if len(places) == 1 else f"{len(places)} workspaces"
+    place = places[0] if len(places) == 1 else f"{len(places)} workspaces"
+    settings = basis(pair for lint in result._passes for pair in configs_by_host(lint).items())
+    return f"{place}, {inert(settings)}" if settings else place
 
 
 def recognised(result: Result) -> bool:

@@ -87,7 +87,7 @@ def test_json(tmp_path, context):
         },
     ]
     host = {"host": "openclaw", "files": [dict(zip(keys, row, strict=True)) for row in files], "skills": skills}
-    assert report == {"schema_version": 1, "hosts": [host]}
+    assert report == {"schema_version": 1, "hosts": [host | {"configs": []}]}
 
 
 @pytest.mark.parametrize("style", ["text", "markdown"])

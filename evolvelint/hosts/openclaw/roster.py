@@ -46,6 +46,9 @@ def find_setup(workspace: Workspace, environ: Mapping[str, str], read: Reader) -
         folders = _folders(config.settings, state, _default_workspace(state, environ), environ)
         if named := [id for id, folder in folders.items() if os.path.realpath(folder) == root]:
             return Setup(config, named[0], state)
+        # A config that does not parse stops the agent, which its owner must hear of.
+        if config.problems and not config.settings and _mentions(workspace, config, environ):
+            return Setup(config, None, state)
         # In CI the variable points at a config whose agents are not on this machine.
         is_chosen = path == named_path(environ, "OPENCLAW_CONFIG_PATH")
         if is_chosen and not any(map(os.path.isdir, folders.values())):
@@ -120,6 +123,11 @@ def _folders(settings: Mapping[str, Any], state: str, default: str, environ: Map
 
 def _written(entry: Any) -> str:
     return folder.strip() if isinstance(folder := setting(entry, "workspace"), str) else ""
+
+
+def _mentions(workspace: Workspace, config: ConfigFile, environ: Mapping[str, str]) -> bool:
+    written = re.findall(r"""workspace["']?\s*:\s*["']([^"'\0\n]+)""", workspace.read(config.paths[0]).text)
+    return os.path.realpath(workspace.root) in [_real("/", expanded(folder, environ)) for folder in written]
 
 
 def _names_a_workspace(settings: Mapping[str, Any]) -> bool:

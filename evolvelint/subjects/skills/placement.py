@@ -93,7 +93,8 @@ def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host
     # The built-in hosts list only the skills under their own roots, which a collection's are not.
     for host in filter(is_built_in, hosts) if "collection" in workspace.kinds else hosts:
         if (workspace.scope is None or any(map(workspace.is_folder, workspace.scope))) and (catalog := host.catalog()):
-            roots = [path[: path.find("skills/") + len("skills")] for path, _ in catalog.entries if "skills/" in path]
+            own = [path for path, _ in catalog.entries if not path.startswith(("/", "../", "~/"))]
+            roots = [path[: path.find("skills/") + len("skills")] for path in own if "skills/" in path]
             root = max(sorted(set(roots)), key=roots.count, default=".")
             if covers(workspace, root):
                 yield host, catalog, root
