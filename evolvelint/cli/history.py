@@ -7,9 +7,9 @@ import os
 from collections import Counter
 from typing import Any
 
-from evolvelint.cli.arguments import checked_registry, plain_format
+from evolvelint.cli.arguments import checked_registry, plain_format, request_from
 from evolvelint.cli.console import emit
-from evolvelint.engine.discovery import locate
+from evolvelint.engine.session import find_workspaces
 from evolvelint.fixing.guard import JOURNAL_FOLDER
 from evolvelint.fixing.journal import Journal, JournalError, run_ids
 from evolvelint.formats.english import counted
@@ -23,8 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     style = plain_format(arguments)
-    checked_registry(arguments)
-    roots = [str(workspace.root) for workspace in locate([arguments.path])]
+    workspaces = find_workspaces([arguments.path], request_from(arguments), checked_registry(arguments))
+    roots = [str(workspace.root) for workspace in workspaces]
     named = [(root, _describe(root, id)) for root in roots for id in reversed(run_ids(root))]
     runs = [run | {"workspace": os.path.relpath(root)} if roots[1:] else run for root, run in named]
     if style == "json":

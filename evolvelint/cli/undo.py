@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from evolvelint import runner
 from evolvelint.cli.arguments import plain_format, registry_from, request_from
 from evolvelint.cli.console import emit
-from evolvelint.engine.discovery import locate
+from evolvelint.engine.session import find_workspaces
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.journal import run_ids
 from evolvelint.fixing.undo import UndoResult
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     as_json = plain_format(arguments) == "json"
     request, registry = request_from(arguments), registry_from(arguments)
-    workspaces = locate(arguments.paths or ["."])
+    workspaces = find_workspaces(arguments.paths or ["."], request, registry)
     # A run belongs to one of several workspaces. If it is in none, the first says so.
     workspaces = [it for it in workspaces if arguments.run in run_ids(str(it.root))] or workspaces
     results = [

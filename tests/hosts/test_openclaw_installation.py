@@ -128,6 +128,16 @@ def test_the_state_folder_covers_its_agents_and_its_config_is_reported_once(home
     assert len(result.findings) == 1
 
 
+def test_a_fix_of_the_state_folder_is_undone_from_there(home, work):
+    write(home, {LIVE: config(), "work/skills/comb/SKILL.md": "---\nname: comb\ndescription: Combs wool\n# Comb\n"})
+    before = snapshot(work)
+    run("--fix", home / ".openclaw")
+    assert snapshot(work) != before
+    assert len(report("history", home / ".openclaw")["runs"]) == 1
+    run("undo", home / ".openclaw")
+    assert snapshot(work) == before
+
+
 def test_a_backup_of_the_state_folder_does_not_lead_to_the_live_workspace(home):
     write(home, {LIVE: config(), "saved/openclaw.json": config()})
     assert [it.root for it in evolvelint.check(home / "saved").workspaces.values()] == [home / "saved"]
