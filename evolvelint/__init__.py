@@ -18,7 +18,19 @@ if TYPE_CHECKING:
     from evolvelint.formats.frontmatter import Frontmatter
     from evolvelint.hookspecs import hookimpl
     from evolvelint.hosts.base import Budget, Catalog, FileFate, Host, Limit, MemoryLimit, SkillFate
-    from evolvelint.model import Append, Create, Edit, Finding, Move, Operation, Skip, Span, Summary, UsageError
+    from evolvelint.model import (
+        Append,
+        CannotRun,
+        Create,
+        Edit,
+        Finding,
+        Move,
+        Operation,
+        Skip,
+        Span,
+        Summary,
+        UsageError,
+    )
     from evolvelint.reports.result import Result
     from evolvelint.subjects.skills.skill import Skill
 
@@ -27,6 +39,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Append",
     "Budget",
+    "CannotRun",
     "Catalog",
     "Commit",
     "Config",
@@ -76,7 +89,19 @@ _HOMES = {
     "formats.frontmatter": ("Frontmatter",),
     "hookspecs": ("hookimpl",),
     "hosts.base": ("Budget", "Catalog", "FileFate", "Host", "Limit", "MemoryLimit", "SkillFate"),
-    "model": ("Append", "Create", "Edit", "Finding", "Move", "Operation", "Skip", "Span", "Summary", "UsageError"),
+    "model": (
+        "Append",
+        "CannotRun",
+        "Create",
+        "Edit",
+        "Finding",
+        "Move",
+        "Operation",
+        "Skip",
+        "Span",
+        "Summary",
+        "UsageError",
+    ),
     "reports.result": ("Result",),
     "subjects.skills.skill": ("Skill",),
 }

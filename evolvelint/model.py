@@ -21,6 +21,10 @@ class Skip(Exception):
     """
 
 
+class CannotRun(Skip):
+    """Raised by a rule that applies here but could not check, with the reason. Every report names it."""
+
+
 class Span(NamedTuple):
     """A place in a file. The path is relative to the workspace root; lines and columns count from 1."""
 

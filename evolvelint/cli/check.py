@@ -15,6 +15,7 @@ from evolvelint.cli.console import Terminal, emit, shown_diff, wants_colour
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.model import Edit, UsageError
 from evolvelint.reports import renderer
+from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.result import Result
 
 if TYPE_CHECKING:
@@ -159,9 +160,10 @@ def _repeated(arguments: argparse.Namespace) -> list[str]:
     for flag in ("host", "select", "ignore", "unfixable"):
         words += [f"--{flag}", ",".join(values)] if (values := getattr(arguments, flag)) else []
     for flag in ("config", "baseline"):
-        words += [f"--{flag}", value] if (value := getattr(arguments, flag)) else []
-    for flag, values in (("-o", arguments.option), ("-p", arguments.plugin), ("--allow-write", arguments.allow_write)):
+        words += [f"--{flag}", as_argument(value)] if (value := getattr(arguments, flag)) else []
+    for flag, values in (("-o", arguments.option), ("-p", arguments.plugin)):
         words += [word for value in values for word in (flag, value)]
+    words += [word for folder in arguments.allow_write for word in ("--allow-write", as_argument(folder))]
     words += ["--no-home"] if arguments.no_home else []
     words += ["--now", arguments.now.isoformat()] if arguments.now else []
     return [quote(word) for word in (*words, *(arguments.paths if arguments.paths != ["."] else []))]

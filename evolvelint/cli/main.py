@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -68,6 +69,8 @@ def _explained(error: BaseException, verbose: bool) -> tuple[int, list[str]]:
         import traceback
 
         return INTERNAL_ERROR, "".join(traceback.format_exception(error)).splitlines()
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return INTERNAL_ERROR, [f"evolvelint: the disk is full ({error.strerror}); make room and run this again"]
     if isinstance(error, OSError) or type(error).__module__.startswith("evolvelint."):
         return INTERNAL_ERROR, [f"evolvelint: {error}"]
     return INTERNAL_ERROR, [f"evolvelint: {type(error).__name__}: {error} (--verbose shows where)"]

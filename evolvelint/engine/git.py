@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +16,7 @@ _INERT = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=nev
 # Git sets these for its hooks; they would point every call at that one repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _TIMEOUT_SECONDS = 120
+_DAMAGE = rb"corrupt|bad object|not a tree object|unable to (read|unpack)|[Cc]ould not (read|fetch)|is empty"
 
 
 class Git:
@@ -24,6 +26,9 @@ class Git:
         self.root = root
         self.since = since
         self._answers: dict[tuple[tuple[str, ...], bytes], bytes | None] = {}
+        self._causes: dict[tuple[tuple[str, ...], bytes], str | None] = {}
+        self._failures: list[str] = []  # why, for each time that someone asked and git could not answer
+        self._unusable: str | None = None
 
     @cached_property
     def available(self) -> bool:
@@ -34,10 +39,14 @@ class Git:
         """The command's output, asked once per run; None when it fails or there is no repository.
 
         Keep to commands that read objects: one that compares the work tree would run the repository's filters.
+        If git is missing, refuses the repository or finds it damaged, the asking rule is reported as unable to run.
         """
         key = (arguments, stdin)
         if key not in self._answers:
-            self._answers[key] = self._start(arguments, stdin) if self.available else None
+            self._answers[key], complaint = self._start(arguments, stdin) if self.available else (None, None)
+            self._causes[key] = None if complaint is None else self._cause(complaint)
+        if cause := self._causes[key]:
+            self._failures.append(cause)
         return self._answers[key]
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
@@ -46,7 +55,7 @@ class Git:
         if not asked or not self.available:
             return set()
         listed = b"".join(os.fsencode(f"./{path}") + b"\0" for path in asked)
-        answer = self._start(("check-ignore", "-z", "--stdin"), listed, none_found=1)
+        answer, _ = self._start(("check-ignore", "-z", "--stdin"), listed, none_found=1)
         if answer is None:
             # One path inside a gitlink, or a repository of another user, and git answers for none.
             return set(filter(self._named_in_ignore_files, asked))
@@ -66,11 +75,38 @@ class Git:
                 break
         return False
 
-    def _start(self, arguments: tuple[str, ...], stdin: bytes, none_found: int = 0) -> bytes | None:
+    def _cause(self, complaint: bytes) -> str | None:
+        """Why a command failed, unless that is its answer, as when there is no commit yet."""
+        if re.search(rb"dubious ownership|unsafe repository", complaint):
+            return "git refuses a repository that another user owns (see safe.directory)"
+        if self._unusable:
+            return self._unusable
+        if re.search(_DAMAGE, complaint) or (self._opens_nothing and not self._is_empty_marker):
+            return "git cannot read the repository"
+        return None
+
+    @cached_property
+    def _opens_nothing(self) -> bool:
+        return self._start(("rev-parse", "--git-dir"), b"")[0] is None
+
+    @cached_property
+    def _is_empty_marker(self) -> bool:
+        """An empty `.git` folder only marks a project's root."""
+        places = [it / ".git" for it in (self.root, *self.root.parents) if os.path.lexists(it / ".git")]
+        with suppress(OSError):
+            return not any(map(os.listdir, places))
+        return False
+
+    def _start(
+        self, arguments: tuple[str, ...], stdin: bytes, none_found: int = 0
+    ) -> tuple[bytes | None, bytes | None]:
+        """The output, or else git's complaint."""
         import subprocess
 
+        if self._unusable:
+            return None, b""
         environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
-        environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+        environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         # Older versions ignore GIT_NO_LAZY_FETCH, and a repository's `protocol.<name>.allow` outranks `protocol.allow`.
         environment["GIT_ALLOW_PROTOCOL"] = "none"
         settings = [part for setting in _INERT for part in ("-c", setting)]
@@ -84,6 +120,18 @@ class Git:
                 timeout=_TIMEOUT_SECONDS,
                 check=False,
             )
-        except (OSError, ValueError, subprocess.TimeoutExpired):
-            return None
-        return done.stdout if done.returncode in (0, none_found) else None
+        except subprocess.TimeoutExpired:
+            self._unusable = f"git gave no answer in {_TIMEOUT_SECONDS} seconds"
+        except FileNotFoundError:
+            self._unusable = "git is not installed"
+        except OSError as error:
+            self._unusable = f"git cannot be started: {error.strerror}"
+        except ValueError:  # an argument holds a NUL
+            return None, None
+        else:
+            if done.returncode in (0, none_found):
+                return done.stdout, None
+            if done.returncode < 0:
+                self._unusable = "git was killed"
+            return None, done.stderr
+        return None, b""

@@ -12,7 +12,7 @@ from evolvelint.engine.fixtures import Fixtures, Subjects
 from evolvelint.engine.plugins import crash_of
 from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.workspace import Workspace
-from evolvelint.model import SEVERITIES, Crash, Finding, Skip, Skipped, Span
+from evolvelint.model import SEVERITIES, CannotRun, Crash, Finding, Skip, Skipped, Span
 
 if TYPE_CHECKING:
     from evolvelint.engine.session import Session
@@ -30,6 +30,7 @@ class Pass:
         self.findings: list[Finding] = []
         self.crashes: list[Crash] = []
         self.skipped: list[Skipped] = []
+        self.unchecked: list[Skipped] = []  # those of `skipped` that apply here, but could not run
         self.counts: dict[str, int] = {}
         self.subjects: dict[Finding, Subjects] = {}
         self.rules = [rule for rule in session.rules_for(workspace) if only is None or rule.id in only]
@@ -52,7 +53,8 @@ class Pass:
         try:
             combinations = list(self.fixtures.subjects(over, self.session.options(rules[0].id)))
         except Skip as skip:
-            self.skipped += [Skipped(rule.id, "", str(skip)) for rule in rules]
+            for rule in rules:
+                self._skip(rule, "", skip)
             return []
         except (Exception, SystemExit) as error:
             self.crashes += [crash_of(error, rule.id, rule.plugin, "") for rule in rules]
@@ -90,6 +92,9 @@ class Pass:
                 self._run_rule(rule, subjects)
 
     def _run_rule(self, rule: Rule, subjects: Subjects) -> None:
+        git_failures = self.session.git._failures
+        earlier = len(git_failures)
+        skip: Skip | None = None
         try:
             found = self.fixtures.call(rule, self.session.options(rule.id), subjects) or ()
             if isinstance(found, Finding):
@@ -99,10 +104,20 @@ class Pass:
                 if self.workspace.in_scope(stamped.path):
                     self.findings.append(stamped)
                     self.subjects[stamped] = subjects
-        except Skip as skip:
-            self.skipped.append(Skipped(rule.id, path_of(subjects), str(skip)))
+        except Skip as raised:
+            skip = raised
         except (Exception, SystemExit) as error:
             self.crashes.append(crash_of(error, rule.id, rule.plugin, path_of(subjects)))
+        # Whatever a rule made of git's silence, it has not checked what it asked about.
+        if len(git_failures) > earlier:
+            skip = CannotRun(git_failures[-1])
+        if skip:
+            self._skip(rule, path_of(subjects), skip)
+
+    def _skip(self, rule: Rule, path: str, skip: Skip) -> None:
+        self.skipped.append(Skipped(rule.id, path, str(skip)))
+        if isinstance(skip, CannotRun):
+            self.unchecked.append(self.skipped[-1])
 
     def _stamp(self, rule: Rule, finding: Finding) -> Finding:
         if not isinstance(finding, Finding):

@@ -121,7 +121,7 @@ class Session:
         since = self.request.since
         git = Git(self.workspace.root, since or "HEAD")
         if since and git.available and (since.startswith("-") or not git.run("rev-parse", "--verify", f"{since}^0")):
-            raise UsageError(f"--since: git knows no commit '{since}'")
+            raise UsageError(f"--since: {git._failures[-1] if git._failures else f'git knows no commit {since!r}'}")
         return git
 
     def _read_config(self) -> Config:

@@ -17,9 +17,11 @@ from evolvelint import __version__
 from evolvelint.formats.english import counted
 from evolvelint.formats.secrets import mask
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
+from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.ci import mishaps
 from evolvelint.reports.html_hosts import HostsView
 from evolvelint.reports.json_report import plain
+from evolvelint.reports.unchecked import could_not_run
 from evolvelint.reports.wording import command, fixable, inert, recognised, setting, tally, undo_commands
 
 if TYPE_CHECKING:
@@ -58,7 +60,7 @@ def render(result: Result) -> str:
     environment.filters |= {"count": counted, "diff": lambda fix: _diff_lines(fix.diff()), "evidence": _evidence}
     entries = list(_entries(result))
     workspaces = [HostsView(lint) for lint in result._passes]
-    calm = "good" if recognised(result) and not mishaps(result) else "warning"
+    calm = "good" if recognised(result) and not mishaps(result) and not result.unchecked else "warning"
     page = environment.from_string((folder / "report.html").read_text(encoding="utf-8")).render(
         result=result,
         version=__version__,
@@ -68,7 +70,7 @@ def render(result: Result) -> str:
         worst=next((it for it in SEVERITIES if any(one.severity == it for one in result.findings)), calm),
         setting=setting(result),
         commands=list(_commands(result)),
-        mishaps=mishaps(result) + [failure for view in workspaces for failure in view.failures],
+        mishaps=mishaps(result) + could_not_run(result) + [failure for view in workspaces for failure in view.failures],
         workspaces=workspaces,
         groups=_groups(result, entries),
         verdicts=sorted((entry for entry in entries if "verdict" in entry.finding.data), key=_verdict_order),
@@ -130,7 +132,7 @@ def _commands(result: Result) -> Iterator[tuple[str, str]]:
     request = result._passes[0].session.request
     chosen = {"host": request.hosts, "select": request.select, "ignore": request.ignore}
     flags = [f"--{flag} {shlex.quote(','.join(values))}" for flag, values in chosen.items() if values]
-    flags += [f"--config {shlex.quote(str(request.config))}"] if request.config else []
+    flags += [f"--config {shlex.quote(as_argument(str(request.config)))}"] if request.config else []
     for level in sorted(set(levels)):
         words = ["--fix", *(["--level", str(level)] if level else []), *flags]
         yield f"Fix {counted(sum(one <= level for one in levels), 'finding')}", command(result, *words)

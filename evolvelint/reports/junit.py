@@ -57,7 +57,7 @@ def _about(finding: Finding, path: str) -> Element:
 
 
 def _quiet_rules(lint: Pass, reported: set[str]) -> Iterator[Element]:
-    not_run = {skip.rule: skip.reason for skip in lint.skipped if not skip.path}
+    not_run = {skip.rule: skip.reason for skip in lint.skipped if not skip.path or skip in lint.unchecked}
     for rule in lint.rules:
         if rule.id not in reported:
             case = Element("testcase", classname=rule.id, name=rule.id)

@@ -39,6 +39,11 @@ class Result:
         """Each workspace by the name that its findings carry."""
         return {lint.session.label: lint.workspace for lint in self._passes}
 
+    @property
+    def unchecked(self) -> list[Skipped]:
+        """The checks that apply but could not run, so that no finding from them is no all-clear."""
+        return list(dict.fromkeys(skip for lint in self._passes for skip in lint.unchecked))
+
     def exit_code(self, fail_on: str = "error") -> int:
         """3 after a crash or a failed fix; else 1 if a finding is at or above `fail_on`; else 0."""
         if self.errors or any(fix.status == "failed" for fix in self.fixes):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +11,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from evolvelint.formats.english import counted
 from evolvelint.model import PROPOSAL_LEVEL, Finding
+from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.result import DRY_RUN
+from evolvelint.reports.unchecked import could_not_run
 from evolvelint.reports.wording import NOT_RECOGNISED, fixable, inert, recognised, setting, shown_path, tally
 
 if TYPE_CHECKING:
@@ -23,6 +27,7 @@ _STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "good": "32", "bo
 _FOLD_FROM = 3
 _PLACES_SHOWN = 5
 _FRAME_WIDTH = 110
+_DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
 
 
 def render(result: Result, *, colour: bool = False, verbose: bool = False, arguments: Sequence[str] = ()) -> str:
@@ -36,7 +41,7 @@ def render_plan(result: Result, level: int, *, colour: bool = False) -> str:
     planned = [fix for fix in result.fixes if fix.reason == DRY_RUN]
     left_out = [line for fix in result.fixes if fix.reason != DRY_RUN for line in text._fixes([fix])]
     summary = f"{counted(len(planned), 'fix')} planned up to L{level}. Nothing was written."
-    return "\n".join([*([""] if result.diff else []), *left_out, *text._remarks(), summary]) + "\n"
+    return "\n".join([*([""] if result.diff else []), *left_out, *text._remarks(), summary + text._gaps()]) + "\n"
 
 
 def painted(text: str, style: str, colour: bool) -> str:
@@ -78,10 +83,13 @@ class _Text:
     def lines(self) -> Iterator[str]:
         result = self.result
         if result.fixes:
-            for fixes in self._fold(
-                result.fixes, lambda fix: (fix.rule, fix.status, _shape(fix.reason or fix.summary))
-            ):
+            no_room = [fix for fix in result.fixes if (fix.reason or "").endswith(_DISK_FULL)]
+            others = [fix for fix in result.fixes if not (fix.reason or "").endswith(_DISK_FULL)]
+            for fixes in self._fold(others, lambda fix: (fix.rule, fix.status, _shape(fix.reason or fix.summary))):
                 yield from self._fixes(fixes)
+            if no_room:
+                cause = str(no_room[0].reason).rpartition(": ")[2]
+                yield f"{self.paint('failed', 'error')} {counted(len(no_room), 'fix')}: the disk is full ({cause})"
             yield ""
         for findings in self._fold(result.findings, fault_of):
             yield from self._findings(findings)
@@ -185,13 +193,17 @@ class _Text:
             applied = sum(fix.status == "applied" and fix.finding.workspace == label for fix in result.fixes)
             named = [] if label == "." else [label]
             report = inert("/".join([*named, f".evolvelint/runs/{run}/report.md"]))
-            undo = self.paint(inert(shlex.join(["evolvelint", "undo", *named])), "bold")
+            undo = self.paint(inert(shlex.join(["evolvelint", "undo", *map(as_argument, named)])), "bold")
             yield f"Applied {counted(applied, 'fix')}; the report is in {report}. Take it back with: {undo}"
         if not recognised(result):
             yield NOT_RECOGNISED
             return
         left = " left" if result.run_id else ""
-        yield f"{self.paint(tally(result.findings), 'bold')}{left} in {setting(result)}.{self._next_command()}"
+        gaps = self._gaps()
+        yield f"{self.paint(tally(result.findings), 'bold')}{left} in {setting(result)}.{gaps}{self._next_command()}"
+
+    def _gaps(self) -> str:
+        return "".join(f" {self.paint(inert(gap), 'warning')}." for gap in could_not_run(self.result))
 
     def _next_command(self) -> str:
         levels = [finding.fix.level for finding in fixable(self.result) if finding.fix]

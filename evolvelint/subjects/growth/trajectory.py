@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.git import Git
-from evolvelint.model import Skip
+from evolvelint.model import CannotRun
 from evolvelint.subjects.growth.portfolio import Aspiration, commonest_category, goal_ids_in, strings_in
 from evolvelint.subjects.ledgers.stores import Record
 from evolvelint.subjects.ledgers.tree import Ledgers
@@ -99,7 +99,7 @@ class Trajectories:
     def _lessons(self, name: str) -> list[Record]:
         records = self._ledgers.records(name)
         if not records and self._ledgers.locate(name) and (store := self._ledgers.rows(name)).faults:
-            raise Skip(f"no row of {store.path} can be read, and it may credit any goal")
+            raise CannotRun(f"no row of {store.path} can be read, and it may credit any goal")
         return records
 
     def _tree_sources(self) -> Iterator[str]:

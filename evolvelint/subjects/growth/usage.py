@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from evolvelint.engine.declarations import fixture
-from evolvelint.model import Skip
+from evolvelint.model import CannotRun, Skip
 from evolvelint.subjects.growth.forge import REGISTRY, by_name
 from evolvelint.subjects.growth.portfolio import strings_in
 from evolvelint.subjects.growth.quality import QUALITY
@@ -59,7 +59,7 @@ class SkillUsage:
     def setting(self, *keys: str) -> Any:
         """A value of the discovery strategy; None if it has none."""
         if self._strategy and self._strategy.faults:
-            raise Skip(f"{self._strategy.path} cannot be parsed")
+            raise CannotRun(f"{self._strategy.path} cannot be parsed")
         return self._strategy.root.get(*keys) if self._strategy else None
 
     @cached_property
@@ -118,7 +118,7 @@ class SkillUsage:
         quality, relations = (self._ledgers.optional_tree(name) for name in (QUALITY, "world/skill-relations.yaml"))
         for store in (quality, relations):
             if store and store.faults:
-                raise Skip(f"{store.path} cannot be parsed, and it may record any skill's use")
+                raise CannotRun(f"{store.path} cannot be parsed, and it may record any skill's use")
         for name, entry in by_name(quality).items():
             yield from ((name, "quality", row.get("date")) for row in entry.children("evaluations"))
         for row in relations.root.children("co_invocation_log") if relations else ():

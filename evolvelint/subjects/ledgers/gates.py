@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.git import Git
-from evolvelint.model import Finding, Skip
+from evolvelint.model import CannotRun, Finding, Skip
 from evolvelint.subjects.ledgers.faults import firing_findings
 from evolvelint.subjects.ledgers.firings import FIRINGS, Tally, Window, segments, tallies
 from evolvelint.subjects.ledgers.layout import inside
@@ -46,14 +46,14 @@ class Gates:
     def tallies(self, days: float, recent_days: float) -> dict[str, Tally]:
         """The firings of the last `days`, by gate id; a gate that never fired has an empty tally."""
         if self.registry.faults:
-            raise Skip(f"{self.registry.path} cannot be parsed")
+            raise CannotRun(f"{self.registry.path} cannot be parsed")
         workspace = self._ledgers.workspace
         if not (paths := segments(workspace, self._firings)):
             raise Skip(f"there is no firing log at {self._firings}")
         try:
             return tallies(workspace, paths, Window(self._ago(days), self._ago(recent_days)))
         except OSError as error:
-            raise Skip(f"a firing log cannot be read ({error.strerror}), which would skew every verdict") from None
+            raise CannotRun(f"a firing log cannot be read ({error.strerror}), which would skew every verdict") from None
 
     def unaudited(self) -> Iterator[Finding]:
         """The faults of a registry or a log that lies where `ledger-schema` does not look."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from evolvelint.engine.declarations import fixture
-from evolvelint.model import FileOperation, Skip
+from evolvelint.model import CannotRun, FileOperation, Skip
 from evolvelint.subjects.ledgers.stores import Record, Rows, append_row
 from evolvelint.subjects.ledgers.tree import Ledgers
 from evolvelint.subjects.ledgers.values import number, texts, timestamp
@@ -121,7 +121,7 @@ class Goals:
         for queue in self.queues:
             for store in (queue.live, self.archive(queue)):
                 if store.faults:
-                    raise Skip(f"the goal store is unreadable at {store.path}:{store.faults[0].span.line}")
+                    raise CannotRun(f"the goal store is unreadable at {store.path}:{store.faults[0].span.line}")
 
     def was_filed(self, signal: str) -> bool:
         """Whether a goal in any queue has this `origin_signal`, or had it before it was evicted."""

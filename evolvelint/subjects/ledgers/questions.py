@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.formats.yaml_edit import render
-from evolvelint.model import Create, FileOperation, Skip
+from evolvelint.model import CannotRun, Create, FileOperation
 from evolvelint.subjects.ledgers.stores import Record, Tree
 from evolvelint.subjects.ledgers.tree import Ledgers
 from evolvelint.subjects.ledgers.values import timestamp
@@ -36,7 +36,7 @@ class Questions:
         """The operations that add a question, for a `serial` fixer; none if one with this `id` was ever asked."""
         store = self._ledgers.tree(f"agent/{FILE}", self._at)
         if store.faults:
-            raise Skip(f"the pending questions are unreadable at {store.path}:{store.faults[0].span.line}")
+            raise CannotRun(f"the pending questions are unreadable at {store.path}:{store.faults[0].span.line}")
         if any(entry.subject == id for entry in self.entries):
             return []
         # The agent carries out the default action of a question that nobody answers.

@@ -10,7 +10,7 @@ from evolvelint.engine.config import Config
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.jsonl import parse_rows
-from evolvelint.model import Finding, Skip, Span
+from evolvelint.model import CannotRun, Finding, Skip, Span
 from evolvelint.subjects.ledgers.layout import Layout, inside, resolve
 from evolvelint.subjects.ledgers.stores import Fault, JsonTree, Record, Rows, Store, Tree, YamlTree
 from evolvelint.subjects.ledgers.values import moment, number
@@ -91,7 +91,7 @@ class Ledgers:
         try:
             yield from (row.value for row in parse_rows(self.workspace.lines(path)) if isinstance(row.value, dict))
         except OSError as error:
-            raise Skip(f"{path} cannot be read: {error.strerror}") from None
+            raise CannotRun(f"{path} cannot be read: {error.strerror}") from None
 
     def tree(self, name: str, at: str | None = None) -> Tree:
         """A YAML or JSON store. Its values are under `root`; look at `exists` and `faults` to tell why it has none."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
-from evolvelint.model import Skip
+from evolvelint.model import CannotRun, Skip
 from evolvelint.subjects.memory import has_memory
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep.text import utf8
@@ -26,6 +26,7 @@ _TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".bak", ".old", ".orig", ".org", "
 _PROMOTION = r"(?:<!-- openclaw-memory-lineage:.*\n)?(<!-- openclaw-memory-promotion:.*-->)\s*\n- .*"
 # A file is a report, not a record, if its last changes all overwrote it, or half of its recent ones did.
 _LAST, _RECENT = 2, 6
+_EMPTY_BLOBS = {hashlib.new(name, b"blob 0\0", usedforsecurity=False).hexdigest() for name in ("sha1", "sha256")}
 
 
 class Lost(NamedTuple):
@@ -56,6 +57,8 @@ def lost_since(memory: Memory, git: Git, serious: Callable[[Loss], bool]) -> lis
     from evolvelint.subjects.memory.upkeep.loss import added_lines, dropped
 
     (commit, _), *blobs = _objects(git, [f"{git.since}^0", *(committed[path] for path in changed)])
+    if any(not data and id not in _EMPTY_BLOBS for id, data in blobs):
+        git._failures.append("git lacks an earlier version, as in a partial clone")
     namesakes = {path.rpartition("/")[2]: path for path in fresh}
     suspects, added = [], {}
     for path, (_, data) in zip(changed, blobs, strict=True):
@@ -88,8 +91,10 @@ def _committed(memory: Memory, git: Git) -> dict[str, str]:
     recognised = has_memory(memory.workspace)
     places = ["MEMORY.md", memory.folder or "."] if recognised else ["MEMORY.md"]
     listing = git.run("ls-tree", "-r", "-z", git.since, "--", *places)
+    if listing is None and git.run("rev-parse", "--verify", "--quiet", git.since):
+        raise CannotRun("git cannot read the repository")
     if listing is None and recognised:
-        raise Skip("git has no commit to compare with, or cannot read the repository")
+        raise Skip("git has no commit to compare with")
     blobs = {}
     for row in os.fsdecode(listing or b"").split("\0"):
         details, _, path = row.partition("\t")
@@ -115,7 +120,7 @@ def _objects(git: Git, names: Sequence[str]) -> list[tuple[str, bytes]]:
     """Each object's id and content; no content for one that a partial clone lacks."""
     output = git.run("cat-file", "--batch", stdin=b"".join(os.fsencode(name) + b"\n" for name in names))
     if output is None:
-        raise Skip("git cannot read the earlier versions")
+        raise CannotRun("git cannot read the earlier versions")
     objects, start = [], 0
     for _ in names:
         end = output.index(b"\n", start)
