@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 _NAMED_AT_MOST = 3
 
 
-def configs_of(host: Host) -> list[str] | None:
-    """Each file from the workspace if it lies there, or else from `~` or the root. None if the host has no config."""
+def configs_of(host: Host, *, in_full: bool = False) -> list[str] | None:
+    """The host's config files, or None if it has no such thing. A path `in_full` starts at `~` or the root."""
     configs = host.configs()
-    return None if configs is None else [_shown(host, path) for path in configs]
+    return None if configs is None else [_shown(host, path, in_full) for path in configs]
 
 
-def configs_by_host(lint: Pass) -> dict[Host, list[str]]:
+def configs_by_host(lint: Pass, *, in_full: bool = False) -> dict[Host, list[str]]:
     try:
-        found = {host: configs_of(host) for host in lint.fixtures.get("hosts")}
+        found = {host: configs_of(host, in_full=in_full) for host in lint.fixtures.get("hosts")}
     except Exception:
         return {}  # a plugin's faulty host must not cost the report
     return {host: configs for host, configs in found.items() if configs is not None}
@@ -43,14 +43,14 @@ def basis(configs: Iterable[tuple[Host, list[str]]]) -> str:
     return f"{used}, assuming default settings {where}"
 
 
-def _shown(host: Host, path: str) -> str:
-    if not path.startswith(("/", "../")):
+def _shown(host: Host, path: str, in_full: bool) -> str:
+    if path.startswith("~/"):
         return path
     root, home = os.path.realpath(host.workspace.root), host.environ.get("HOME")
     folder, name = os.path.split(os.path.join(root, path))
     full = os.path.join(os.path.realpath(folder), name)
-    if full.startswith(f"{root}/"):
+    if not in_full and full.startswith(f"{root}/"):
         return full[len(root) + 1 :]
     if home and full.startswith(prefix := f"{os.path.realpath(home)}/"):
         return f"~/{full[len(prefix) :]}"
-    return path if path == f"../{name}" else full
+    return path if not in_full and path == f"../{name}" else full

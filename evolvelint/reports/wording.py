@@ -54,7 +54,7 @@ def setting(result: Result) -> str:
     """What was looked at and by which config, as in "an OpenClaw workspace (41 skills), with openclaw.json"."""
     places = [_described(lint) for lint in result._passes]
     place = places[0] if len(places) == 1 else f"{len(places)} workspaces"
-    settings = basis(pair for lint in result._passes for pair in configs_by_host(lint).items())
+    settings = basis(pair for lint in result._passes for pair in configs_by_host(lint, in_full=len(places) > 1).items())
     return f"{place}, {inert(settings)}" if settings else place
 
 

@@ -112,6 +112,12 @@ def test_each_report_says_which_config_was_used(home, work, words):
     assert LIVE in run(*words, cwd=work).stdout
 
 
+def test_a_config_that_several_workspaces_share_is_named_once(home):
+    write(home, {LIVE: config()} | skill(".openclaw/skills/managed"))
+    last = run(home / ".openclaw", "--host", "openclaw").stdout.splitlines()[-1]
+    assert last == f"No problems in 2 workspaces, with ~/{LIVE}."
+
+
 def test_a_bare_folder_that_the_config_names_is_a_workspace(home):
     write(home, {LIVE: config("~/bare"), "bare/skills/comb/SKILL.md": "# Comb\n"})
     for path in ("bare", "bare/skills/comb/SKILL.md"):

@@ -26,7 +26,7 @@ def test_every_source_of_skills_shares_the_budget_and_the_live_config_wins(openc
     openclaw.write(WORKSPACE | {f"skills/own-{n}/SKILL.md": skill(f"own-{n}", long) for n in range(24)})
     openclaw.write(
         {
-            "skills/gated/SKILL.md": skill("gated", long, "{openclaw: {requires: {bins: [no-such-loom]}}}"),
+            "skills/gated/SKILL.md": skill("gated", long, '{"openclaw": {"requires": {"bins": ["no-loom"]}}}'),
             "~/.openclaw/skills/managed/SKILL.md": skill("managed", long),
             "~/.agents/skills/personal/SKILL.md": skill("personal", long),
             "~/more/extra/SKILL.md": skill("extra", long),
@@ -39,6 +39,7 @@ def test_every_source_of_skills_shares_the_budget_and_the_live_config_wins(openc
     shown = listed(turn)
     cut = {name for name, description in shown.items() if description.endswith("...")}
     assert {"managed", "personal", "extra"} <= cut
+    assert "gated" not in shown
     (finding,) = findings(openclaw, "skill-catalog-budget")
     assert f"{len(shown)} skills need" in finding["message"]
     assert {path.split("/")[-2] for path in finding["data"]["shortened"]} == cut
