@@ -42,7 +42,8 @@ def preview_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     from evolvelint.fixing.hooks import Commit
     from evolvelint.fixing.planner import Planner, replay
 
-    plan = Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
+    with guard.trust.watch(session):
+        plan = Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
     # Before any fix is settled, since the first pass offers these very ones.
     result = _with_offers(plan.first, plan.crashes)
     if plan.fixes:
@@ -63,7 +64,7 @@ def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     from evolvelint.fixing.undo import recover
     from evolvelint.reports import markdown
 
-    with workspace_lock(guard.root):
+    with workspace_lock(guard.root), guard.trust.watch(session):
         _, notices = recover(guard, session)
         # Another run may have changed the files while we waited for the lock.
         session.refresh()
@@ -98,7 +99,8 @@ def undo_workspace(
             raise
         # A broken config must never stand between someone and their files.
         session = Session(workspace, request._replace(config=Config()), registry)
-    return undo_run(guard, run, session)
+    with guard.trust.watch(session):
+        return undo_run(guard, run, session)
 
 
 def write_files(session: Session, name: str, summary: str, operations: Sequence[FileOperation]) -> Result:
@@ -114,7 +116,7 @@ def write_files(session: Session, name: str, summary: str, operations: Sequence[
     fix = Fix(
         Finding(operations[0].path, summary, rule=name, workspace=session.label), 1, summary, operations, workspace
     )
-    with workspace_lock(guard.root):
+    with workspace_lock(guard.root), guard.trust.watch(session):
         _, notices = recover(guard, session)
         committer = Committer(session, guard, Policy())
         committer.commit([fix], workspace)

@@ -31,6 +31,8 @@ def page() -> Iterator[str]:
 def example(id: str) -> Iterator[str]:
     cases = [load_case(path) for path in sorted(CASES.glob(f"{id}/*.case.md"))]
     failing = [case for case in cases if any(finding.rule == id for finding in case.findings)]
+    if not failing:
+        return  # the rule needs a host's state, which no case holds
     case = min(failing, key=lambda case: (size(case) > LONGEST_EXAMPLE_LINES, not case.fixed, size(case)))
     link = f"[case](../tests/cases/{id}/{case.path.name})"
     if size(case) > LONGEST_EXAMPLE_LINES:

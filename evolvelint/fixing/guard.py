@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evolvelint.fixing.draft import Refused
+from evolvelint.fixing.trust import TrustKeeper
 
 JOURNAL_FOLDER = ".evolvelint"
 
@@ -15,6 +16,7 @@ JOURNAL_FOLDER = ".evolvelint"
 class Guard:
     def __init__(self, root: Path, allowed: Iterable[str | os.PathLike[str]] = ()) -> None:
         self.root = str(root)
+        self.trust = TrustKeeper(self.root)
         self._bases = [self.root]
         for folder in allowed:
             self._bases += [os.path.abspath(folder), os.path.realpath(folder)]

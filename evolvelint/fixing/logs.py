@@ -8,17 +8,27 @@ from pathlib import Path
 
 from evolvelint.fixing import ownership, system
 from evolvelint.fixing.guard import Guard
+from evolvelint.fixing.trust import Change
 
 
 def append_to_log(guard: Guard, path: str, text: str) -> None:
     """Append in one write, so that no other writer's line is split. Raises `Refused` or `OSError`."""
     target = guard.writable(path)
+    try:
+        guard.trust.prepare(path)
+        _append(guard, path, target, text.encode(errors="replace"))
+    finally:
+        guard.trust.close()
+
+
+def _append(guard: Guard, path: str, target: str, data: bytes) -> None:
     for folder in reversed(list(takewhile(lambda place: not place.exists(), Path(target).parents))):
         ownership.make_folder(str(folder), str(folder.parent))
     is_new = not os.path.lexists(target)
     with system.opened(target, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666) as log:
         if is_new:
             ownership.follow_folder(target, os.path.dirname(target))
-        size = os.fstat(log).st_size
-        gap = b"\n" if size and os.pread(log, 1, size - 1) != b"\n" else b""
-        system.write_all(log, gap + text.encode(errors="replace"))
+        before = system.read_from(log)
+        gap = b"\n" if before and not before.endswith(b"\n") else b""
+        with guard.trust.recording(Change(path, before, before + gap + data)):
+            system.write_all(log, gap + data)

@@ -125,6 +125,7 @@ class Planner:
             self._check_places(fix)
             if not would_change(fix._workspace, fix.operations):
                 return "planned", None
+            self.guard.trust.check(fix)
         except Refused as refusal:
             return "skipped", str(refusal)
         except (ValueError, TypeError, OSError) as error:

@@ -18,6 +18,7 @@ from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.journal import Attempt, Digest, Journal, Step
 from evolvelint.fixing.tails import Changed, joined, not_yet_written
+from evolvelint.fixing.trust import Change
 
 # An agent that appends a line holds the file for far less than this.
 PATIENCE_SECONDS = 0.25
@@ -29,6 +30,7 @@ class Writer:
     def __init__(self, journal: Journal, guard: Guard) -> None:
         self.journal = journal
         self.guard = guard
+        self._inherited = len(journal.attempts)  # begun by an earlier run
 
     def step_of(self, group: int, index: int, reverse: bool) -> Step:
         step = self.journal.groups[group].steps[index]
@@ -38,6 +40,7 @@ class Writer:
         """Make one step or raise, with the file as it was. Raises `Refused` when it is busy, changed or off limits."""
         step = self.step_of(group, index, reverse)
         target = self.guard.writable(step.path)
+        self.guard.trust.prepare(step.path, step.source)
         origin = step.source or step.like
         self._make_folders(os.path.dirname(target), os.path.dirname(os.path.join(self.guard.root, origin or step.path)))
         begun = len(self.journal.attempts)
@@ -66,6 +69,11 @@ class Writer:
         """Find out from the disk how far an attempt got, and bring it to an end. Safe to repeat."""
         if attempt.ok is None:
             ok = self._outcome(attempt)
+            step, _, spare = self._places(attempt)
+            if ok:
+                self.guard.trust.catch_up(step.path, attempt, spare)
+            elif attempt.number < self._inherited:
+                self.guard.trust.take_back(step, attempt, spare)
             self.journal.record({"kind": "end", "attempt": attempt.number, "ok": ok}, sync=not ok)
 
     def drop_unrecorded_spares(self) -> None:
@@ -106,27 +114,32 @@ class Writer:
         def begin(taken: Digest | None, staged: Digest | None) -> None:
             self.journal.begin(place, taken, staged, beside)
 
+        recording = self.guard.trust.recording
         content = self.journal.content(step.path, step.new) if step.new and not step.source else b""
         if step.source:
             source = self.guard.writable(step.source)
             self._check_unchanged(step.source, source, step.old)
             if system.has_name(target):
                 raise FileExistsError
+            changes = self.guard.trust.of_move(step.source, step.path)
             begin(None, None)
-            system.rename_new(source, target)
+            with recording(*changes):
+                system.rename_new(source, target)
         elif step.old is None:
             self._stage(spare, content, template := self._template(step))
             if not template:
                 ownership.follow_folder(spare, os.path.dirname(target))
             begin(None, step.new)
-            system.rename_new(spare, target)
+            with recording(Change(step.path, b"", content)):
+                system.rename_new(spare, target)
         else:
             with system.opened(target) as old:
                 current = self._read_if_free(step, old)
                 tail = current[step.old.size :]
                 if step.new is None and not tail:
                     begin(step.old, None)
-                    system.rename_new(target, spare)
+                    with recording(Change(step.path, current, b"")):
+                        system.rename_new(target, spare)
                     return
                 staged = joined(step.path, content, current[: step.old.size], tail)
                 self._stage(spare, staged, target)
@@ -147,7 +160,8 @@ class Writer:
                     if not latest.startswith(current):
                         return
                     if not rounds_left or (latest == current and _is_still(target, old, len(latest))):
-                        self._swap(spare, target, old, current)
+                        with self.guard.trust.recording(Change(step.path, current, staged)):
+                            self._swap(spare, target, old, current)
                         break
                 grown = joined(step.path, content, latest[:size], latest[size:])
                 if not grown.startswith(staged):

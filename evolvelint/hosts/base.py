@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.trust import TrustRecords
 
 
 class Limit(NamedTuple):
@@ -134,6 +137,10 @@ class Host:
 
     def memory_limit(self) -> MemoryLimit | None:
         """The limits on the memory file, if the host loads one from this workspace."""
+        return None
+
+    def trust_records(self) -> TrustRecords | None:
+        """Which of this workspace's files the host trusts, if it records that. Fixes leave it as it is."""
         return None
 
     def skills(self) -> Sequence[SkillFate]:

@@ -13,6 +13,7 @@ from evolvelint.hosts.openclaw import first_run, retired
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
 from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
+from evolvelint.hosts.openclaw.trust import OpenClawRecords, find_records
 
 if TYPE_CHECKING:
     from evolvelint.hosts.openclaw.files import Injection
@@ -136,6 +137,13 @@ class OpenClaw(BuiltinHost):
         if not self.files():
             return None
         return MemoryLimit("MEMORY.md", self.limit("bootstrap_max_chars"), None, self.files()[-1].limit, measure)
+
+    def trust_records(self) -> OpenClawRecords | None:
+        return self._trust_records
+
+    @cached_property
+    def _trust_records(self) -> OpenClawRecords | None:
+        return find_records(self.workspace.root, self.state, self.settings, self.environ)
 
     @cached_property
     def _setup(self) -> Setup:

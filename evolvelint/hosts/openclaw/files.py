@@ -89,6 +89,9 @@ def _inject_one(host: Host, name: str, own: int, left: int) -> tuple[FileFate, i
         return fate, 0 if starved else min(_REFUSAL_CHARS[cause], room)
     text = as_utf8(workspace.read(name)).rstrip(JS_SPACE)
     size = utf16_units(text)
+    if (records := host.trust_records()) and records.enforced and records.trust(name) == "untrusted":
+        reason = "it is marked as untrusted"
+        return FileFate(name, "omitted", size, room, lost_lines=all_lines(text), reason=reason, cause="untrusted"), 0
     if not size or (size <= room and not starved):
         return FileFate(name, "whole" if size else "empty", size, room), size
     shared = (

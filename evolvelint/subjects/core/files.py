@@ -87,7 +87,9 @@ def core_file(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[CoreFile]
 
 
 def has_another_rule(host: Host, fate: FileFate) -> bool:
-    """Whether a file's size is for memory-size to report, or only the result of its being UTF-16."""
+    """Whether a file's size is for memory-size to report, or only the result of its being UTF-16 or untrusted."""
+    if fate.cause == "untrusted":
+        return True
     document = host.workspace.read(fate.path)
     if memory := _memory_limit(host, fate):
         return fate.status == "whole" or not memory.fits(as_utf8(document))

@@ -19,4 +19,11 @@ def asks_about_memory(workspace: Workspace) -> bool:
     return any(path.partition("/")[0] in ("MEMORY.md", "memory") for path in workspace.scope) and has_memory(workspace)
 
 
-FAMILIES = (Family("memory_size", ["memory-size"], asks_about_memory),)
+def _asks_about_trust(workspace: Workspace) -> bool:
+    return workspace.in_scope("MEMORY.md") or workspace.in_scope("USER.md")
+
+
+FAMILIES = (
+    Family("memory_size", ["memory-size"], asks_about_memory),
+    Family("memory_trust", ["memory-untrusted"], _asks_about_trust),
+)

@@ -107,9 +107,11 @@ def weight_of(text: str) -> Weight:
 @fixture
 def memory_sizes(memory: Memory, hosts: Sequence[Host], *, threshold_mb: float = 2) -> dict[str, MemorySize]:
     """Each MEMORY.md that can be read, by its path, with its limits."""
+    # Size is beside the point for a file that its host leaves out as untrusted.
+    untrusted = {fate.path for host in hosts for fate in host.files() if fate.cause == "untrusted"}
     loaders = {limit.path: host for host in reversed(hosts) if (limit := host.memory_limit())}
     return {
         file.path: MemorySize(file, loaders.get(file.path), int(threshold_mb * MEGABYTE))
         for file in memory.mains
-        if memory.workspace.in_scope(file.path) and file.document.readable
+        if memory.workspace.in_scope(file.path) and file.document.readable and file.path not in untrusted
     }
