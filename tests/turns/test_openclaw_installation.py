@@ -57,7 +57,7 @@ def test_an_allowlist_and_a_raised_limit_leave_nothing_to_report(openclaw):
     assert findings(openclaw, "skill-catalog-budget") == findings(openclaw, "memory-size") == []
     sent = re.search(r"The following skills provide.*?</available_skills>", turn.prompt, re.S)[0]
     # The list is measured with two line breaks before it, which the prompt trims.
-    assert f"skill list  {len(sent) + 2:,} of" in openclaw.evolvelint("context").stdout
+    assert re.search(f"skill list +{len(sent) + 2:,} of", openclaw.evolvelint("context").stdout)
 
 
 def test_no_file_is_injected_when_the_config_says_never(openclaw):
