@@ -29,7 +29,9 @@ def test_the_json_report(tmp_path):
     assert shape(found) == {
         "schema_version": "int",
         "run_id": "NoneType",
-        "summary": counts | {"workspaces": [{"path": "str", "kinds": ["str"], "hosts": ["str"]}], "notices": "list"},
+        "summary": counts
+        | {"workspaces": [{"path": "str", "kinds": ["str"], "hosts": ["str"], "configs": {"openclaw": "list"}}]}
+        | {"notices": "list", "unchecked": "list"},
         "findings": [
             dict.fromkeys(["rule", "severity", "workspace", "path", "message", "subject"], "str")
             | {"line": "int", "column": "int", "details": "list", "hosts": ["str"], "data": "free"}

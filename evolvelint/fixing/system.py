@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import errno
 import fcntl
 import os
@@ -10,9 +11,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from typing import Any
 
+# Loaded now, since any delay between our last look at a file and its swap gives a writer time to change it.
+_LIBC = ctypes.CDLL(None, use_errno=True)
 _AT_CWD = -100
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 LOCK_WAIT_SECONDS = 60.0
@@ -23,22 +24,13 @@ class Locked(Exception):
     """Another evolvelint run holds the workspace."""
 
 
-@cache
-def _libc() -> Any:
-    import ctypes
-
-    return ctypes.CDLL(None, use_errno=True)
-
-
 def _rename_with(source: str, target: str, linux_flag: int, macos_flag: int) -> bool:
     """False where the system or the file system has no such rename."""
-    import ctypes
-
     old, new = os.fsencode(source), os.fsencode(target)
-    if hasattr(_libc(), "renameat2"):
-        result = _libc().renameat2(_AT_CWD, old, _AT_CWD, new, linux_flag)
-    elif hasattr(_libc(), "renamex_np"):
-        result = _libc().renamex_np(old, new, macos_flag)
+    if hasattr(_LIBC, "renameat2"):
+        result = _LIBC.renameat2(_AT_CWD, old, _AT_CWD, new, linux_flag)
+    elif hasattr(_LIBC, "renamex_np"):
+        result = _LIBC.renamex_np(old, new, macos_flag)
     else:
         return False
     if result and (number := ctypes.get_errno()) not in _UNSUPPORTED:
@@ -89,10 +81,8 @@ def has_writer(descriptor: int, patience: float = 0.0) -> bool | None:
 
 
 def _file_system(descriptor: int) -> int:
-    import ctypes
-
     statfs = (ctypes.c_ulong * 32)()  # the type is the first field
-    _libc().fstatfs(descriptor, statfs)
+    _LIBC.fstatfs(descriptor, statfs)
     return int(statfs[0]) & 0xFFFFFFFF
 
 

@@ -92,9 +92,16 @@ def _undo_with_plugins(writer: Writer, session: Session | None, notices: list[st
     undo, results = Undo(session, writer.guard, _paths_in(groups)), []
 
     def take_back() -> None:
-        results.append(_take_back(writer, "undoing", notices, undo._vetoes))
+        try:
+            results.append(_take_back(writer, "undoing", notices, undo._vetoes))
+        except OSError as error:
+            failures.append(error)
+            raise
 
+    failures: list[OSError] = []
     if crash := call_wrapped(session, "evolvelint_undo", take_back, undo=undo):
+        if failures:
+            raise failures[0]  # the disk's fault, and no plugin's
         if not results:
             raise JournalError(f"the undo was stopped, in plugin {crash.plugin}, by {crash.message}")
         notices.append(f"plugin {crash.plugin} crashed after the undo: {crash.message}")

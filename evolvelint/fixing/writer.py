@@ -272,6 +272,9 @@ class Writer:
                 file = stack.enter_context(system.opened(target, os.O_RDWR | os.O_APPEND | os.O_CREAT, mode))
                 if os.fstat(file).st_nlink > 1:
                     raise Refused(f"{os.path.basename(target)} has a second hard link")
+                held = system.read_from(file)
+                if held.startswith(system.read_from(source)) and not (attempt.staged and attempt.staged.begins(held)):
+                    return  # an edit tool has written the displaced version back, these lines included
                 if attempt.carrying:
                     end, size = attempt.carrying
                     gained = not_yet_written(gained[: end - start], system.read_from(file, size))

@@ -47,6 +47,9 @@ def as_dict(result: Result) -> dict[str, Any]:
         **{status: statuses[status] for status in ("applied", "skipped", "failed")},
         "workspaces": workspaces,
         "notices": notices(result),
+        "unchecked": [
+            {"workspace": it.session.label, **skip._asdict()} for it in result._passes for skip in it.unchecked
+        ],
     }
     report: dict[str, Any] = plain(
         {

@@ -12,8 +12,10 @@ from evolvelint.engine.kinds import KIND_TITLES
 from evolvelint.formats.english import counted, listed
 from evolvelint.formats.secrets import mask
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
+from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.configs import basis, configs_by_host
 from evolvelint.reports.result import DRY_RUN
+from evolvelint.reports.unchecked import could_not_run
 
 if TYPE_CHECKING:
     from evolvelint.engine.lint import Pass
@@ -70,21 +72,21 @@ def recognised(result: Result) -> bool:
 
 
 def notices(result: Result) -> list[str]:
-    """For the formats that have no summary line to say that nothing was recognised."""
-    return result.notices if recognised(result) else [*result.notices, NOT_RECOGNISED]
+    """For the formats that have no summary line to say what could not run, or that nothing was recognised."""
+    return [*result.notices, *(could_not_run(result) if recognised(result) else [NOT_RECOGNISED])]
 
 
 def command(result: Result, *words: str) -> str:
     """A command line for the same workspaces."""
     paths = [label for label in result.workspaces if label != "."] if list(result.workspaces) != ["."] else []
     paths += ["."] if paths and "." in result.workspaces else []
-    return " ".join(["evolvelint", *words, *map(shlex.quote, paths)])
+    return " ".join(["evolvelint", *words, *(shlex.quote(as_argument(path)) for path in paths)])
 
 
 def undo_commands(result: Result) -> list[str]:
     """One for each workspace that the run changed."""
     return [
-        shlex.join(["evolvelint", "undo", "--run", run, *([label] if label != "." else [])])
+        shlex.join(["evolvelint", "undo", "--run", run, *([as_argument(label)] if label != "." else [])])
         for label, run in result._runs.items()
     ]
 

@@ -156,6 +156,19 @@ def test_a_writer_that_replaces_the_file_at_the_last_moment_wins(tmp_path, monke
     assert snapshot(tmp_path) == {"notes.md": b"replaced\nand appended\n"}
 
 
+def test_a_line_that_an_edit_tool_writes_back_itself_is_not_carried_over_too(tmp_path, monkeypatch):
+    notes, swap = write(tmp_path, {"notes.md": "old\n"}) / "notes.md", Writer._swap
+
+    def racing(*arguments):
+        notes.write_text("old\none\n")
+        swap(*arguments)
+        notes.write_text("old\none\ntwo\n")
+
+    monkeypatch.setattr(Writer, "_swap", racing)
+    fix(tmp_path, replace("notes.md", "old", "new"))
+    assert notes.read_text() == "old\none\ntwo\n"
+
+
 def test_two_runs_at_once_make_each_fix_once(tmp_path):
     skills = {f"skills/s{n}/SKILL.md": f"---\nname: s{n}\ndescription: Demo\n---\n" for n in range(20)}
     write(tmp_path, WORKSPACE | skills)

@@ -11,7 +11,9 @@ from scripted import archive, create, fix, move, replace, statuses
 from support import commit_all, git, snapshot, write
 
 import evolvelint
+from evolvelint.cli.main import main
 from evolvelint.fixing import system
+from evolvelint.reports import text
 
 FILES = {"a.md": "a\nold a\n", "b.md": "b\nold b\n"}
 FIXES = (archive("a.md", "old a\n", "archive/a.md"), archive("b.md", "old b\n", "archive/b.md"))
@@ -57,6 +59,19 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch, sta
             assert (one.status == "applied") == (root / one.paths[1]).exists(), point
         assert fix(root, *FIXES).findings == []
     assert point > 15
+
+
+def test_a_full_disk_is_told_in_one_line(tmp_path, monkeypatch, capsys):
+    fix(write(tmp_path, FILES), create("earlier.md", "x"))
+    failing_write(monkeypatch, 1, no_space, stays=True)
+    said = text.render(fix(tmp_path, *FIXES)).splitlines()
+    assert [line for line in said if "space" in line.split()] == [
+        "failed 2 fixes: the disk is full (No space left on device)"
+    ]
+    assert main(["undo", str(tmp_path)]) == 3
+    assert capsys.readouterr().err.splitlines() == [
+        "evolvelint: the disk is full (No space left on device); make room and run this again"
+    ]
 
 
 @pytest.fixture
