@@ -67,15 +67,18 @@ def test_records_that_cannot_be_read_are_named(state, damage):
     assert (result.findings, [it.rule for it in result.skipped]) == ([], ["memory-untrusted"])
 
 
-@pytest.mark.parametrize("is_running", [True, False])
-def test_the_latest_rows_are_read_and_the_state_is_left_as_it_was(state, is_running):
+@pytest.mark.parametrize("host", ["running", "stopped", "restored without the index"])
+def test_the_latest_rows_are_read_and_the_state_is_left_as_it_was(state, host):
     with closing(sqlite3.connect(state.database, isolation_level=None)) as gateway:
         gateway.execute("PRAGMA journal_mode = WAL")
         gateway.execute("SELECT * FROM plugin_state_entries").fetchall()
         state.agent_adds("MEMORY.md", "- A fact.\n", tainted=True)
-        if not is_running:
+        copies = {path: data for path, data in snapshot(state.folder).items() if not path.endswith("-shm")}
+        if host != "running":
             gateway.close()
+        if host.startswith("restored"):
+            write(state.folder, copies)
         before = snapshot(state.folder)
-        assert ("state/openclaw.sqlite-wal" in before) == is_running
+        assert ("state/openclaw.sqlite-wal" in before) == (host != "stopped")
         assert "memory-untrusted" in run(state.workspace).stdout
         assert snapshot(state.folder) == before

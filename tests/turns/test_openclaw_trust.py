@@ -41,6 +41,7 @@ def is_sent_whole(openclaw, turn):
 
 
 def test_after_compaction_the_agent_gets_the_whole_file_and_finds_each_fact_once(openclaw):
+    openclaw.configure({"tools": {"toolSearch": False}})  # so that the model is offered memory_search by name
     openclaw.write(WORKSPACE)
     openclaw.turn(call("write", path="MEMORY.md", content=OVERSIZED))
     fixed = openclaw.evolvelint("--fix", "--level", "1")
@@ -50,8 +51,8 @@ def test_after_compaction_the_agent_gets_the_whole_file_and_finds_each_fact_once
     assert "The kiln is new." in turn.prompt
     assert is_sent_whole(openclaw, turn)
     archived, deleted = (json.loads(result)["results"] for result in turn.results)
-    (path,) = {hit["path"] for hit in archived}
-    assert openclaw.read(path).count("s10x7 ") == 1
+    (hit,) = archived
+    assert openclaw.read(hit["path"]).count("s10x7 ") == 1
     assert deleted == []
     assert trust_findings(openclaw) == []
 

@@ -64,7 +64,8 @@ class OpenClawRecords:
         if self.trust(path) != "unknown":
             return self._tool.obstacle
         if self._problem:
-            return f"OpenClaw's records in {self._database} cannot be read ({self._problem}); run this as its user"
+            advice = "run `openclaw doctor`" if os.access(self._database, os.R_OK) else "run this as OpenClaw's user"
+            return f"OpenClaw's records in {self._database} cannot be read ({self._problem}); {advice}"
         return "OpenClaw's record of it has a format that is not known here; upgrade evolvelint"
 
     def start(self) -> None:
@@ -115,6 +116,8 @@ class OpenClawRecords:
             self._rows = {}
             try:
                 with closing(sqlite3.connect(_read_only(self._database), uri=True)) as database:
+                    if not os.path.exists(f"{self._database}-shm"):
+                        database.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
                     if database.execute(_HAS_TABLE).fetchone():
                         self._rows = dict(database.execute(_RECORDS, [f"{self._key}:%"]))
             except sqlite3.Error as error:
@@ -151,8 +154,12 @@ def _may_hold_database(state: str) -> bool:
 def _read_only(database: str) -> str:
     """An address at which SQLite sees the latest rows, and neither creates nor changes a file beside them."""
     log = f"{database}-wal"
-    has_log = os.path.isfile(log) and os.path.getsize(log) > 0
-    return f"{Path(database).as_uri()}?mode=ro&{'readonly_shm=1' if has_log else 'immutable=1'}"
+    if not os.path.isfile(log) or not os.path.getsize(log):
+        way = "immutable=1"
+    else:
+        # A restored backup can have the log without its index. Nobody has that database open, so it needs no lock.
+        way = "readonly_shm=1" if os.path.exists(f"{database}-shm") else "vfs=unix-none"
+    return f"{Path(database).as_uri()}?mode=ro&{way}"
 
 
 def _as_text(content: bytes) -> str:
