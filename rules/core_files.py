@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from evolvelint import Budget, Config, FileFate, Finding, Git, Host, Span, Workspace, rule
+from evolvelint.formats.english import counted
 from evolvelint.subjects.core.files import (
     CoreFile,
     describe_headings,
@@ -13,6 +14,7 @@ from evolvelint.subjects.core.files import (
     lost_headings,
     runs_memory_size,
 )
+from evolvelint.subjects.core.unread import unread_instructions
 
 _IF_MISSING = {
     "AGENTS.md": "the agent and its sub-agents start without operating instructions",
@@ -38,7 +40,8 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
 
     No missing file stops OpenClaw, so an agent can run for weeks without its instructions. A missing MEMORY.md is
     a warning, since a new agent has none yet. The fix writes a short template and never overwrites; if git still
-    has the file, bring that back instead.
+    has the file, bring that back instead. Until the agent's first run is over, MEMORY.md and SOUL.md are not asked
+    for, since writing either would cancel that run.
 
     A core file in the wrong case, such as `soul.md`, is reported in place of the missing one and left for you to
     rename.
@@ -55,7 +58,7 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
                 data={"expected": name},
                 proposal=f"rename it to {name}",
             )
-        elif name in _IF_MISSING:
+        elif name in _IF_MISSING and not any(host.ends_first_run(name) for host in hosts):
             committed = git.available and git.run("cat-file", "-e", f"HEAD:./{name}") is not None
             yield Finding(
                 name,
@@ -146,6 +149,32 @@ def core_file_truncated(workspace: Workspace, hosts: Sequence[Host], *, warn_at:
                 largest = max(told.get(path, 0) for path in budget.paths)
                 if budget.paths[-1] not in told and largest < warn_at * budget.limit:
                     yield _nearly_spent(host, budget)
+
+
+@rule("core-file-unread", severity="warning")
+def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
+    """No instructions are left in a file that the host has stopped reading.
+
+    OpenClaw no longer loads TOOLS.md or HEARTBEAT.md, and an AGENTS.md can be hidden by another instruction file.
+    Headings, comments, the lines of the host's templates and lines that a loaded file also has do not count.
+
+    The fix moves the notes in TOOLS.md to the end of AGENTS.md, filling no limit beyond 80%. A section that does not
+    fit or seems to hold a credential goes to TOOL-NOTES.md, and AGENTS.md tells the agent when to read that. If
+    TOOLS.md is more private than AGENTS.md, by permissions or .gitignore, all of it goes there and stays as private.
+    TOOLS.md keeps one line that says where the notes are, which `openclaw doctor --fix` does not merge again.
+    """
+    told = set()
+    for path, host, reason, lines in unread_instructions(hosts):
+        if path not in told:
+            told.add(path)
+            yield Finding(
+                Span(path, lines[0], 1, lines[-1]),
+                f"{host.title} does not read this file: {reason}",
+                hosts=[host.name],
+                data={"lines": len(lines)},
+                details=[f"lost: {counted(len(lines), 'line')} that the agent gets nowhere else"],
+                proposal="move what still applies to where the host reads it",
+            )
 
 
 def _cut(workspace: Workspace, host: Host, fate: FileFate) -> Finding:

@@ -12,6 +12,7 @@ from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.draft import Refused
+from evolvelint.fixing.first_run import FirstRun
 from evolvelint.fixing.fix import Fix
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.logs import append_to_log
@@ -24,6 +25,7 @@ from evolvelint.reports.result import Result
 from evolvelint.subjects.memory.files import Memory
 
 _LOG_FOLDER = "memory/evolution"
+_ERRORS_LOG = f"{_LOG_FOLDER}/errors.log"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -67,11 +69,11 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
         result.errors.append(crash_of(error, "", BUILT_IN, ""))
     session.refresh()
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
-    if _keeps_logs(workspace):
-        path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
+    path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
+    if _keeps_logs(workspace) and not FirstRun(session).objection([path]):
         evolution.log = _append(evolution, guard, path, log_entry(evolution, arguments.lang))
-        if failures := error_lines(evolution):
-            evolution.errors_log = _append(evolution, guard, f"{_LOG_FOLDER}/errors.log", failures)
+        if failures := error_lines(evolution, session.workspace.read(_ERRORS_LOG).text):
+            evolution.errors_log = _append(evolution, guard, _ERRORS_LOG, failures)
     return evolution
 
 

@@ -13,6 +13,7 @@ from evolvelint.engine.plugins import crash_of, plugin_of
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.draft import Refused
+from evolvelint.fixing.first_run import FirstRun
 from evolvelint.fixing.fix import Fix, paths_of
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.offers import normalised
@@ -80,10 +81,12 @@ class Commit(_Writing):
 
     def _completed(self, refuse: Callable[[Fix], str | None] | None) -> list[Fix]:
         """The fixes still to be written, each with what hooks and git-ignoring add to it."""
+        first_run = FirstRun(self._session)
         while True:
             fixes = _still_standing(self.fixes)
             self._attach_added()
             refused = keep_private(fixes, self._session)
+            refused += [(fix, reason) for fix in fixes if (reason := first_run.objection(fix.paths))]
             refused += [(fix, reason) for fix in fixes if refuse and fix._added and (reason := refuse(fix))]
             if not refused:
                 return fixes

@@ -102,6 +102,16 @@ class Evolution:
         return sorted(rules, key=lambda rule: -rule.evidence)
 
     @property
+    def applied(self) -> list[Fix]:
+        return [fix for fix in self.shown.fixes if fix.status == "applied"]
+
+    @property
+    def sources(self) -> set[str]:
+        """The files that the logs may tell about."""
+        told = [*(fix.finding for fix in self.shown.fixes), *(self.shown.findings if self.applied else ())]
+        return {it.path for it in (*self.memory, *told, *self.shown.errors) if it.path}
+
+    @property
     def left(self) -> str | None:
         """How many errors and warnings remain, the withheld ones too."""
         faults = [finding for finding in self._result.findings if finding.severity != "info"]

@@ -57,6 +57,9 @@ def chat_message(evolution: Evolution, lang: str) -> str:
 
 
 def log_entry(evolution: Evolution, lang: str) -> str:
+    if not evolution.applied:
+        # The host's memory search reads the log, so a pass that changed nothing leaves no words for it to find.
+        return f"- {evolution.time} {'failed' if any(_failures(evolution)) else 'idle'}\n"
     headings = HEADINGS[lang]
     report = _Report(evolution, _ITEMS_IN_LOG)
     sections = {
@@ -67,9 +70,10 @@ def log_entry(evolution: Evolution, lang: str) -> str:
     return _page(evolution, f"## {headings.title}", "###", sections) + "\n"
 
 
-def error_lines(evolution: Evolution) -> str:
-    """The failures, and the fixes that something stood in the way of. A fix that its fixer declined has no paths."""
-    blocked = (_undone(fix) for fix in _held_back(evolution) if fix.paths)
+def error_lines(evolution: Evolution, logged: str = "") -> str:
+    """The failures, and the fixes that something stood in the way of, unless `logged` tells of that already."""
+    # A fix that its fixer declined has no paths.
+    blocked = [line for fix in _held_back(evolution) if fix.paths and f" {inert(line := _undone(fix))}\n" not in logged]
     return "".join(f"{evolution.time} {inert(line)}\n" for line in (*_failures(evolution), *blocked))
 
 
@@ -115,7 +119,7 @@ class _Report:
         self.evolution = evolution
         self.most = most
         self.result = evolution.shown
-        self.applied = [fix for fix in self.result.fixes if fix.status == "applied"]
+        self.applied = evolution.applied
         self.held_back = _held_back(evolution)
         findings = sorted(self.result.findings, key=lambda it: SEVERITIES.index(it.severity or "info"))
         self.faults = [finding for finding in findings if finding.severity != "info"]

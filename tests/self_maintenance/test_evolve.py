@@ -93,7 +93,15 @@ def test_a_healthy_workspace_says_so_and_every_pass_is_logged(root, evolve):
         assert code == 0
         assert "- Nothing needed doing\n" in text
     assert snapshot(root).keys() == {*WORKSPACE, LOG}
-    assert (root / LOG).read_text().count(NOW) == 2
+    assert (root / LOG).read_text() == f"- {NOW} idle\n" * 2
+
+
+def test_a_pass_with_only_old_troubles_adds_one_line(ailing, evolve):
+    write(ailing, {".trash": "a file, not a folder\n"})
+    evolve()
+    before = snapshot(ailing)
+    assert "1 skipped" in evolve()[1]
+    assert snapshot(ailing) == before | {LOG: before[LOG] + f"- {NOW} idle\n".encode()}
 
 
 def test_headings_in_chinese(root, evolve):

@@ -1,23 +1,72 @@
-"""The agent's first run, which OpenClaw skips once a workspace looks set up."""
+"""The agent's first run. OpenClaw deletes BOOTSTRAP.md unread once a workspace looks set up."""
 
 from __future__ import annotations
 
+import hashlib
+import os
+import re
+import unicodedata
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.json5 import parse_json5
 from evolvelint.hosts.base import Host
+from evolvelint.hosts.openclaw.installation import state_folder
 
 _STATE_FILES = ("openclaw-workspace-state.json", ".openclaw/workspace-state.json")
+# Set-up counts as finished when memory or a skill appears, a profile file leaves its template, or BOOTSTRAP.md goes.
+_SIGNS_OF_SETUP = r"(?is)memory(/.*)?|skills/[^/]+/SKILL\.md|(MEMORY|SOUL|IDENTITY|USER|BOOTSTRAP)\.md"
+
+
+class _Record(NamedTuple):
+    began: bool = False
+    ended: bool = False
 
 
 def setup_is_pending(host: Host) -> bool:
-    """Whether a state file says that setup began and did not end, and nothing shows that the agent has since lived."""
-    workspace = host.workspace
-    entries = workspace.entries()
-    if "BOOTSTRAP.md" not in entries or "MEMORY.md" in entries or "memory" in entries:
-        return False
-    states = [parse_json5(workspace.read(path).text).value for path in _STATE_FILES if workspace.exists(path)]
-    stamps = {key for state in states if isinstance(state, dict) for key, value in state.items() if value}
-    return "bootstrapSeededAt" in stamps and not stamps & {"setupCompletedAt", "onboardingCompletedAt"}
+    """Whether OpenClaw has recorded that set-up began and did not end, and nothing shows that the agent has lived."""
+    return _looks_new(host.workspace) and _record(host) == _Record(began=True, ended=False)
 
 
 def ends_first_run(host: Host, path: str) -> bool:
-    return path.partition("/")[0] in ("memory", "MEMORY.md", "skills") and setup_is_pending(host)
+    """With no record to read, the first run is taken to be pending, since it cannot be had back."""
+    return bool(re.fullmatch(_SIGNS_OF_SETUP, path)) and _looks_new(host.workspace) and not _record(host).ended
+
+
+def _looks_new(workspace: Workspace) -> bool:
+    entries = workspace.entries()
+    if "openclaw" not in workspace.kinds or "BOOTSTRAP.md" not in entries or entries.keys() & {"MEMORY.md", "memory"}:
+        return False
+    folders = (name for name, kind in workspace.entries("skills").items() if kind == "folder")
+    return not any(workspace.is_file(f"skills/{name}/SKILL.md") for name in folders)
+
+
+def _record(host: Host) -> _Record:
+    return _in_database(host) or _in_state_files(host.workspace)
+
+
+def _in_database(host: Host) -> _Record | None:
+    state = state_folder(host.environ)
+    if not state or not os.path.isfile(database := Path(state, "state/openclaw.sqlite")):
+        return None
+    import sqlite3
+
+    key = hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", os.path.realpath(host.workspace.root)))).hexdigest()
+    query = "SELECT bootstrap_seeded_at, setup_completed_at FROM workspace_setup_state WHERE workspace_key = ?"
+    # Even a read-only connection would leave a write-ahead log beside a database that has none.
+    access = "mode=ro" if os.path.exists(f"{database}-wal") else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?{access}", uri=True)) as connection:
+            row = connection.execute(query, [key]).fetchone()
+    except sqlite3.Error:
+        return None
+    return _Record(*map(bool, row)) if row else None
+
+
+def _in_state_files(workspace: Workspace) -> _Record:
+    """Where earlier versions kept the record."""
+    states = [parse_json5(workspace.read(path).text).value for path in _STATE_FILES if workspace.exists(path)]
+    stamps = {key for state in states if isinstance(state, dict) for key, value in state.items() if value}
+    return _Record("bootstrapSeededAt" in stamps, bool(stamps & {"setupCompletedAt", "onboardingCompletedAt"}))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from evolvelint.engine.declarations import fixture
@@ -36,6 +37,10 @@ PATTERNS = {
 }
 # A key ends up in every prompt, so it must be a name and cannot be a sentence.
 _NAME = r"/?\w[\w.:@/-]{0,79}"
+# Our own skill runs the learning, so its use says nothing about the user's habits.
+_OWN_SKILL = "evolvelint"
+# Autopilot writes a trace for each match in a transcript, so one use can leave several within moments.
+_TRACE, _BURST_GAP = "self_use_trace", timedelta(seconds=30)
 
 Signal = tuple[str, str]  # an event's type and key
 
@@ -52,11 +57,13 @@ class Tally(NamedTuple):
 
 
 def signal_of(kind: Any, key: Any) -> Signal | None:
-    """None for what no rule may be learned from. Nothing is learned about the safety net."""
+    """None for what no rule may be learned from. Nothing is learned about the safety net or our own skill."""
     if not (isinstance(kind, str) and isinstance(key, str) and kind in PATTERNS):
         return None
     name = unicodedata.normalize("NFC", key)
-    return (kind, name) if re.fullmatch(_NAME, name) and name.lower().lstrip("/") != SAFETY_NET[1:] else None
+    bare = name.lower().lstrip("/")
+    is_exempt = bare == SAFETY_NET[1:] or _OWN_SKILL in re.split("[:/@]", bare)
+    return (kind, name) if re.fullmatch(_NAME, name) and not is_exempt else None
 
 
 def signal_behind(rule: LearnedRule) -> Signal | None:
@@ -88,7 +95,7 @@ class PendingEvents:
                 self.unreadable += 1
             elif not limits.expired(time) and (signal := signal_of(event.get("type"), event.get("key"))):
                 times.setdefault(signal, []).append(min(time, self._now))
-        self.tallies = {signal: Tally(len(seen), min(seen), max(seen)) for signal, seen in times.items()}
+        self.tallies = {signal: Tally(_uses(signal, seen), min(seen), max(seen)) for signal, seen in times.items()}
 
     def rotation(self) -> tuple[Create, Edit]:
         """The operations that move exactly the counted lines to a new archive. Lines appended since stay."""
@@ -99,6 +106,12 @@ class PendingEvents:
             number += 1
             name = f"{stem}-{number}.jsonl"
         return Create(name, content, PATH), Edit(PATH, 0, len(content.decode(errors="replace")), "")
+
+
+def _uses(signal: Signal, times: list[datetime]) -> int:
+    if signal[0] != _TRACE:
+        return len(times)
+    return 1 + sum(later - earlier > _BURST_GAP for earlier, later in pairwise(sorted(times)))
 
 
 def _finished_lines(workspace: Workspace) -> Iterator[bytes]:

@@ -32,7 +32,11 @@ def _asks_about_temp(workspace: Workspace) -> bool:
 
 
 FAMILIES = (
-    Family("core_files", ["core-file-missing", "core-file-unreadable", "core-file-truncated"], _asks_about_core_files),
+    Family(
+        "core_files",
+        ["core-file-missing", "core-file-unreadable", "core-file-truncated", "core-file-unread"],
+        _asks_about_core_files,
+    ),
     Family("host_config", ["host-config"], _asks_about_config),
     Family("temp_files", ["temp-stale"], _asks_about_temp),
     Family("secrets", ["secret-exposed"], lambda workspace: bool(workspace.hosts)),

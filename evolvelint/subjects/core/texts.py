@@ -11,7 +11,7 @@ from evolvelint.subjects.memory.files import Memory
 
 _CORE_NAMES = frozenset(
     {"agents.md", "soul.md", "identity.md", "user.md", "memory.md", "tools.md"}
-    | {"heartbeat.md", "bootstrap.md", "boot.md", "dreams.md", "project.md"}
+    | {"heartbeat.md", "bootstrap.md", "boot.md", "dreams.md", "project.md", "tool-notes.md"}
 )
 SKILL_ROOTS = ("skills", ".agents/skills", ".claude/skills", ".codex/skills")
 
