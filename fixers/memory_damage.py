@@ -8,7 +8,7 @@ from datetime import datetime
 from evolvelint import Append, Edit, Finding, Operation, Skip, Summary, fixer
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.references import relinked
-from evolvelint.subjects.memory.upkeep.archive import why_untouchable
+from evolvelint.subjects.memory.upkeep.archive import repeats_file, why_untouchable
 from evolvelint.subjects.memory.upkeep.doubles import repeated_blocks
 from evolvelint.subjects.memory.upkeep.text import markdown_of
 from evolvelint.subjects.memory.wording import counted
@@ -25,10 +25,12 @@ def archive_repeats(finding: Finding, memory: Memory, now: datetime) -> Iterator
     document, file = memory.workspace.read(path), memory.file(path)
     text, repeats = document.text, repeated_blocks(memory, path, file.kind if file else "instructions")
     # A project that keeps no memory should not gain a memory folder for this.
-    destination = f"{memory.archive if memory.mains or memory.files else '.trash'}/repeats-{now:%Y-%m}.md"
+    destination = repeats_file(memory, now.date(), None if memory.mains or memory.files else ".trash")
     copies = [relinked(markdown_of(document), path, destination, it.start, it.end).rstrip() for it in repeats]
     record = "\n\n".join([f"<!-- Repeated in {path}; moved here on {now:%Y-%m-%d} -->", *copies, ""])
-    yield Append(destination, record.replace("\r\n", "\n"), source=path)
+    record = record.replace("\r\n", "\n")
+    if record.partition("\n")[2] not in memory.workspace.read(destination).text.replace("\r\n", "\n"):
+        yield Append(destination, record, source=path)
     for repeat in repeats:
         yield Edit(path, _with_gap_before(text, repeat.start, repeat.end), repeat.end, "")
     yield Summary(f"move {counted(len(repeats), 'repeated block')} to {destination}")

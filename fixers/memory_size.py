@@ -9,7 +9,11 @@ from evolvelint import Finding, Operation, Skip, Summary, fixer
 from evolvelint.subjects.memory.size import MemorySize
 from evolvelint.subjects.memory.wording import counted
 
-_STEPS = {"archive": ("repeated block", "old entry", "promotion"), "move": ("section", "entry", "pointer")}
+_STEPS = {
+    "take out": ("already moved block",),
+    "archive": ("repeated block", "old entry", "promotion"),
+    "move": ("section", "entry", "pointer"),
+}
 
 
 @fixer("memory-size", level=1)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from evolvelint import Finding, Span, rule
 from evolvelint.subjects.memory.files import Memory, MemoryFile
+from evolvelint.subjects.memory.restoring import Stranded, stranded_text
 from evolvelint.subjects.memory.upkeep.index import Index, dead_pointers, long_entries
 from evolvelint.subjects.memory.wording import counted
 
@@ -23,18 +24,38 @@ def memory_index(memory: Memory, *, max_entry_length: int = 150) -> Iterator[Fin
 
     The fix repoints a link when exactly one memory file has that name, and adds a missing entry from the file's
     `name` and `description`. It never removes or shortens an entry.
+
+    It is an error when a compaction was undone and the agent then saved the compacted text that it still held. The
+    fix writes the archives and topic files again, from the journal.
     """
-    index = Index(memory)
+    index, has_journal = Index(memory), memory.workspace.exists(".evolvelint")
     for source in {file.path: file for file in (*memory.mains, *index.files)}.values():
         if memory.workspace.in_scope(source.path):
-            yield from _dead_pointers(source)
+            stranded = stranded_text(source) if source.kind == "main" and has_journal else None
+            if stranded:
+                yield _stranded(source, stranded)
+            yield from _dead_pointers(source, stranded.texts if stranded else ())
     for root in index.roots:
         yield from _long_entries(root, max_entry_length)
     yield from _unlisted(index, index.unlisted())
 
 
-def _dead_pointers(source: MemoryFile) -> Iterator[Finding]:
+def _stranded(main: MemoryFile, stranded: Stranded) -> Finding:
+    first = next((it.start for it in main.references if main.resolve(it).path in stranded.texts), 0)
+    return Finding(
+        main.document.span_at(first),
+        f"The agent has lost {counted(stranded.lines, 'line')}: a compaction was undone, "
+        "and the compacted text was then saved again without its archives",
+        severity="error",
+        data={"kind": "stranded", "run": stranded.run, "paths": list(stranded.texts)},
+        proposal=f"copy the files back from .evolvelint/runs/{stranded.run}/bytes",
+    )
+
+
+def _dead_pointers(source: MemoryFile, reported: Container[str]) -> Iterator[Finding]:
     for _, reference, resolution in dead_pointers(source):
+        if resolution.path in reported:
+            continue
         yield Finding(
             source.document.span_at(reference.start),
             f'This pointer leads nowhere: "{reference.target}" does not exist',

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from evolvelint import Finding, Span, rule
+from evolvelint.hosts.losses import has_lone_cr
 from evolvelint.subjects.memory.dreaming import RECALL_STORE, promotion_room, recall_store
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.size import Gauge, MemorySize, describe_headings, describe_lines, lost_headings
@@ -63,6 +64,7 @@ def _over_the_limit(size: MemorySize) -> Finding | None:
         data={**_data(loaded, fate.cause or "size"), "lost_lines": [*map(list, lost)], "lost_headings": headings[:100]},
         details=[
             *([f"lost: {describe_headings(headings)}"] if headings else []),
+            *(["a lone CR is not counted as a line end; convert them to LF"] * has_lone_cr(size.file.document.text)),
             *([fate.reason] if fate.cause == "shared" and fate.reason else []),
         ],
         proposal=_BY_HAND,

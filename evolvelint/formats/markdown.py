@@ -168,8 +168,9 @@ class _Reader:
         self.into, self.text, self.start = into, into.text, start
         body = self.text[start:]
         body = body if body.isascii() else body.encode("utf-8", "replace").decode()
-        # A lone CR would start a line that nothing else here counts.
-        self.body = re.sub(r"\r(?!\n)", " ", body) if "\r" in body else body
+        # A lone CR ends a line too; otherwise a heading's title would run on into the text below it.
+        self.body = re.sub(r"\r(?!\n)", "\n", body) if "\r" in body else body
+        self.text = self.text[:start] + self.body if self.body != body else self.text
         self.at = _character_offsets(self.body, start)
         self.words: list[str] = []
         self.open: list[tuple[str, Any, int]] = []

@@ -26,7 +26,8 @@ def format_ranges(lost: Ranges) -> str:
 
 def lost_headings(document: Document, lost: Ranges) -> list[str]:
     """The titles of the sections that lose any line of their own, in order. A huge file's are only its first."""
-    if not lost:
+    # Line numbers count LF alone, so they cannot tell which of the headings between lone CRs are lost.
+    if not lost or has_lone_cr(document.text):
         return []
     from evolvelint.formats.markdown import parse_opening
 
@@ -41,6 +42,10 @@ def lost_headings(document: Document, lost: Ranges) -> list[str]:
     written = (sections[index] for index in sorted(touched))
     titles = (it.title for it in written if document.text[it.start : it.body_start].lstrip().startswith("#"))
     return list(dict.fromkeys(filter(None, titles)))
+
+
+def has_lone_cr(text: str) -> bool:
+    return text.count("\r") > text.count("\r\n")
 
 
 def describe_headings(headings: Sequence[str], most: int = 5) -> str:

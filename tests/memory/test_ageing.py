@@ -126,7 +126,7 @@ def test_only_exact_repeats_under_the_same_headings_are_archived(tmp_path):
     compact(root, move_topics=False)
     assert read(root).count("## Kiln") == 1
     assert similar in read(root)
-    assert twice.strip() in read(root, "memory/archive/2026-12.md")
+    assert twice.strip() in read(root, "memory/archive/repeats-2026-12.md.bak")
 
 
 def test_years_of_archives_do_not_lengthen_the_digest(tmp_path):

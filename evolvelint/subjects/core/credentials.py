@@ -14,7 +14,8 @@ from evolvelint.formats.secrets import LONG_WORD, Secret, find_secrets, word_cla
 from evolvelint.hosts.base import Host
 from evolvelint.model import Span
 from evolvelint.subjects.core.texts import agent_texts, offsets_of, utf8_bytes
-from evolvelint.subjects.memory.files import Memory
+from evolvelint.subjects.memory import has_memory
+from evolvelint.subjects.memory.files import Memory, own_folders
 
 __all__ = ["Credential"]
 
@@ -45,9 +46,20 @@ class Credential(NamedTuple):
 
 @fixture
 def credentials(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -> list[Credential]:
-    """Each distinct credential in each core, memory or skill file that the user asked about."""
-    paths = filter(workspace.in_scope, agent_texts(workspace.files, memory, hosts))
+    """Each distinct credential in each core, memory, backup or skill file that the user asked about."""
+    paths = filter(workspace.in_scope, sorted({*agent_texts(workspace.files, memory, hosts), *_memory_copies(memory)}))
     return [credential for path in paths for credential in workspace.read(path).parsed(credentials_in)]
+
+
+def _memory_copies(memory: Memory) -> list[str]:
+    """The Markdown that came out of memory and is no longer counted as such: backups, repeats and the like."""
+    workspace = memory.workspace
+    if not has_memory(workspace):
+        return []
+    folders = [folder for name in ("backups", "archive", "topics") for folder in own_folders(memory, name)]
+    folders += [f".trash/{folder}" for folder in own_folders(memory, "backups")]
+    there = (folder for folder in folders if folder.partition("/")[0] in workspace.entries())
+    return [path for folder in there for path in workspace.files(folder) if path.endswith((".md", ".md.bak"))]
 
 
 def credentials_in(document: Document) -> Sequence[Credential]:

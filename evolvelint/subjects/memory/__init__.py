@@ -25,5 +25,6 @@ def _asks_about_trust(workspace: Workspace) -> bool:
 
 FAMILIES = (
     Family("memory_size", ["memory-size"], asks_about_memory),
+    Family("memory_backups", ["memory-backups"], asks_about_memory),
     Family("memory_trust", ["memory-untrusted"], _asks_about_trust),
 )

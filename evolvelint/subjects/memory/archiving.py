@@ -11,12 +11,14 @@ from itertools import groupby
 from evolvelint.subjects.memory.ageing import Ageing, OldEntry
 from evolvelint.subjects.memory.digest import Digest, digest_of, read_digest
 from evolvelint.subjects.memory.dreaming import PROMOTED, PROMOTION_MARKER
-from evolvelint.subjects.memory.files import numbered
+from evolvelint.subjects.memory.files import numbered, writable_file
+from evolvelint.subjects.memory.held import Held
 from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.repeats import find_repeats
-from evolvelint.subjects.memory.rewrite import Rewrite, Splice
+from evolvelint.subjects.memory.rewrite import Range, Rewrite, Splice
 from evolvelint.subjects.memory.size import AIM, weight_of, without
+from evolvelint.subjects.memory.upkeep.archive import repeats_file
 
 _LINKS_SHARE, _DIGEST_SHARE = 0.08, 0.05
 _EARLIER = "earlier"
@@ -25,9 +27,10 @@ _EARLIER = "earlier"
 def archive_repeats(rewrite: Rewrite) -> None:
     ranges = [(repeat.start, repeat.end) for repeat in find_repeats(rewrite.markdown)]
     if ranges:
-        path = _archive(rewrite, f"{rewrite.today:%Y-%m}")
-        rewrite.add(path, f"# Repeats from {rewrite.file.name} (archived {rewrite.today})")
-        for one in ranges:
+        path = repeats_file(rewrite.memory, rewrite.today)
+        if new := [one for one in ranges if rewrite.lacks(path, *one)]:
+            rewrite.add(path, f"# Repeats from {rewrite.file.name} (archived {rewrite.today})")
+        for one in new:
             rewrite.copy(path, [one])
         rewrite.counts["repeated block"] += len(ranges)
         digest = _digest_splice(rewrite, Digest(repeats=len(ranges)), [path], rewrite.outline.top)
@@ -63,10 +66,12 @@ def _archive_entries(rewrite: Rewrite, entries: list[OldEntry], counted_as: str)
     entries.sort(key=lambda entry: (entry.first.replace(day=1), entry.start))
     for month, in_month in groupby(entries, lambda entry: entry.first.replace(day=1)):
         paths.append(path := _archive(rewrite, f"{month:%Y-%m}"))
+        held = Held(rewrite, path)
         for parent, siblings in groupby(in_month, lambda entry: entry.part.parent):
-            under = f": {trail}" if parent and (trail := parent.trail()) else ""
-            rewrite.add(path, f"# From {rewrite.file.name}{under} (archived {rewrite.today})")
-            rewrite.copy(path, [(entry.start, entry.end) for entry in siblings])
+            if ranges := [one for entry in siblings for one in _lacking(held, entry)]:
+                under = f": {trail}" if parent and (trail := parent.trail()) else ""
+                rewrite.add(path, f"# From {rewrite.file.name}{under} (archived {rewrite.today})")
+                rewrite.copy(path, ranges)
     rewrite.counts[counted_as] += len(entries)
     homes = {rewrite.outline.home(parent) for parent in {entry.part.parent for entry in entries} if parent}
     home = homes.pop() if len(homes) == 1 else rewrite.outline.top
@@ -76,21 +81,24 @@ def _archive_entries(rewrite: Rewrite, entries: list[OldEntry], counted_as: str)
 
 def _archive(rewrite: Rewrite, stem: str) -> str:
     """The archive of this name, or the next one if text cannot be added to that."""
-    workspace = rewrite.memory.workspace
-    paths = numbered(f"{rewrite.memory.archive}/{stem}")
-    return next(path for path in paths if not workspace.exists(path) or not workspace.read(path).problem)
+    return writable_file(rewrite.memory.workspace, numbered(f"{rewrite.memory.archive}/{stem}"))
+
+
+def _lacking(held: Held, entry: OldEntry) -> list[Range]:
+    ranges = list(held.lacking(entry.part))
+    return [(entry.start, entry.end)] if ranges == [(entry.part.start, entry.part.end)] else ranges
 
 
 def _digest_splice(rewrite: Rewrite, digest: Digest, paths: Sequence[str], home: Part) -> Splice:
     """Extend the file's digest, or start one in `home`."""
     source = rewrite.file.path
-    links = tuple((posixpath.basename(path).removesuffix(".md"), link_target(source, path)) for path in paths)
+    links = tuple((posixpath.basename(path).partition(".")[0], link_target(source, path)) for path in paths)
     digest = digest._replace(links=links)
     start = end = rewrite.outline.end_of_own_text(home)
     for part in rewrite.outline.leaves:
         if part.kind == "digest" and (earlier := read_digest(rewrite.text[part.start : part.tail].rstrip())):
             digest, start, end = earlier.extended(digest), part.start, part.tail
-            if rewrite.text[start:end] in rewrite.file.document.text:
+            if rewrite.text[start:end] in rewrite.file.document.text and rewrite.lacks(paths[-1], start, end):
                 rewrite.add(paths[-1], f"# The digest in {rewrite.file.name} until {rewrite.today}")
                 rewrite.copy(paths[-1], [(start, end)])
             break
@@ -105,6 +113,9 @@ def _with_fewer_links(rewrite: Rewrite, digest: Digest) -> Digest:
     if len(months) <= room:
         return digest
     path, older = _archive(rewrite, "index"), months[: -room // 2]
-    rewrite.add(path, "\n".join(f"- [{label}]({posixpath.basename(target)})" for label, target in older))
+    targets = ((label, posixpath.normpath(posixpath.join(rewrite.file.folder, target))) for label, target in older)
+    lines = (f"- [{label}]({link_target(path, target)})" for label, target in targets)
+    if new := [line for line in lines if not rewrite.holds(path, line)]:
+        rewrite.add(path, "\n".join(new))
     kept = {*digest.links, (_EARLIER, link_target(rewrite.file.path, path))} - {*older}
     return digest._replace(links=tuple(sorted(kept)))

@@ -10,7 +10,8 @@ from evolvelint.model import Append, Create, Edit, FileOperation, Skip
 from evolvelint.subjects.memory import topics
 from evolvelint.subjects.memory.anchors import MovedHeadings
 from evolvelint.subjects.memory.archiving import archive_old_entries, archive_promotions, archive_repeats
-from evolvelint.subjects.memory.files import numbered
+from evolvelint.subjects.memory.backups import back_up
+from evolvelint.subjects.memory.relinking import relink_moved_text
 from evolvelint.subjects.memory.rewrite import Rewrite
 from evolvelint.subjects.memory.size import AIM, MemorySize
 
@@ -33,6 +34,8 @@ class Compaction:
         if any(not size.file.markdown.in_code(found.start()) for found in conflicts):
             raise Skip(f"{document.path} holds a merge conflict; resolve that first")
         self._rewrite = rewrite = Rewrite(size, now.date())
+        if move_topics:
+            relink_moved_text(rewrite)
         # One step can open the way for another, and a second run must find nothing left to do.
         for _ in range(_ROUNDS):
             before = rewrite.text
@@ -53,9 +56,7 @@ class Compaction:
     def operations(self) -> Iterator[FileOperation]:
         """The backup, the files that gain text, the shorter MEMORY.md, and the links that follow its headings."""
         document, memory = self._file.document, self._file.memory
-        names = (f"{name}.bak" for name in numbered(f"{memory.backups}/MEMORY_{self._now:%Y-%m-%d_%H%M}"))
-        backup = next(name for name in names if not memory.workspace.exists(name))
-        yield Create(backup, document.data, document.path)
+        yield from back_up(self._file, self._now)
         newline, headings = self._rewrite.newline, MovedHeadings(self._rewrite)
         for path, pieces in self._rewrite.additions.items():
             text = headings.followed(path, "".join(pieces))

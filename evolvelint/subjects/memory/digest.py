@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from evolvelint.formats.dates import find_dates
 from evolvelint.formats.markdown import Markdown
+from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.ageing import OldEntry
 from evolvelint.subjects.memory.outline import DIGEST_LEAD
 from evolvelint.subjects.memory.wording import shortened
@@ -81,20 +82,20 @@ def read_digest(line: str) -> Digest | None:
 def digest_of(entries: Sequence[OldEntry], markdown: Markdown) -> Digest:
     text = markdown.text
     sample = entries[:: len(entries) // _SAMPLE + 1]
-    bodies = [text[entry.start : min(entry.end, entry.start + _SAMPLE)] for entry in sample]
+    bodies = [mask(text[entry.start : entry.end])[:_SAMPLE] for entry in sample]
     named = [_topic(entry, body) for entry, body in zip(sample, bodies, strict=True)]
     headings = [plain(parent.title) for entry in sample if (parent := entry.part.parent) and parent.kind == "section"]
     topics = _commonest(named, _TOPICS) or (*_commonest(headings, 2), *_common_words(bodies))[:_TOPICS]
-    tag = re.compile(r"(?<!\S)#(?![\da-fA-F]{6}\b)[^\W\d][\w/-]{0,29}(?<![/-])")
+    tag = re.compile(r"(?<!\S)(#(?![\da-fA-F]{6}\b)[^\W\d][\w/-]{0,29}(?<![/-]))\S*")
     found = (it for entry in sample for it in tag.finditer(text, entry.start, entry.end))
-    tags = _commonest((it[0] for it in found if not markdown.in_code(it.start())), _TAGS)
+    tags = _commonest((it[1] for it in found if not markdown.in_code(it.start()) and mask(it[0]) == it[0]), _TAGS)
     first, last = min(entry.first for entry in entries), max(entry.last for entry in entries)
     return Digest(len(entries), str(first), str(last), 0, topics, tags)
 
 
 def plain(title: str, longest: int = _TOPIC_CHARS) -> str:
     """A title without its dates, times, asides and markup."""
-    title = title[:300]
+    title = mask(title)[:300]
     for dated in reversed(list(find_dates(title))):
         title = f"{title[: dated.start]} {title[dated.end :]}"
     title = re.sub(r"[(（][^()（）]*[)）]|(?<!\d)\d\d?:\d\d(?::\d\d)?|[\[\]【】<>`*;|\\#]", " ", title)

@@ -45,7 +45,8 @@ def recall_store(memory: Memory) -> Gauge | None:
 
 def _is_evictable(section: str) -> bool:
     """Whether it is a promotion made of nothing but markers, each with its one-line bullet."""
-    if not re.match(PROMOTED, section):
+    # OpenClaw never evicts a "Consolidated Memory" section, though dreaming wrote that too.
+    if not re.match(r"## Promoted From Short-Term Memory \([^)\n]+\)\s*?(?:\n|\Z)", section):
         return False
     lines = [line for line in map(str.rstrip, section.split("\n")[1:]) if line]
     return all(

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
+import stat
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any, Literal
 
 from evolvelint.engine.declarations import fixture
@@ -28,6 +30,8 @@ Kind = Literal["main", "daily", "typed", "note", "archive", "data"]
 TYPES = ("user", "feedback", "project", "reference")
 # Our own records, and what OpenClaw's dreaming writes for itself.
 NOT_MEMORY = ("backups", "evolution", "dreaming")
+_SUFFIXES = ("", "-2", "-3")
+_ARCHIVES = tuple(f"archive{suffix}" for suffix in _SUFFIXES)
 _NOT_TOPICS = ("README.md", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "LICENSE.md", "CHANGELOG.md", "SKILL.md")
 
 
@@ -145,12 +149,21 @@ class Memory:
         self.workspace = workspace
         in_project = bool(workspace.kinds & {"claude-code", "codex"}) and "memory" in workspace.entries()
         self.folder = "" if "claude-memory" in workspace.kinds and not in_project else "memory"
-        self.archive = self.path("archive")
-        self.topics = self.path("topics")
-        self.backups = self.path("backups")
         self._exists = has_memory(workspace)
         self._openclaw = "openclaw" in workspace.kinds
         self._prefix = self.path("")
+
+    @cached_property
+    def archive(self) -> str:
+        return writable_folder(self, "archive")
+
+    @cached_property
+    def topics(self) -> str:
+        return writable_folder(self, "topics")
+
+    @cached_property
+    def backups(self) -> str:
+        return writable_folder(self, "backups")
 
     def path(self, name: str) -> str:
         """The workspace path of a name in the memory folder."""
@@ -248,13 +261,13 @@ class Memory:
         if not self.folder and (top in ("skills", "memory") or name in _NOT_TOPICS):
             return None
         if not name.endswith(".md"):
-            return "data" if name.endswith((".json", ".jsonl")) and self.folder and top != "archive" else None
+            return "data" if name.endswith((".json", ".jsonl")) and self.folder and top not in _ARCHIVES else None
         return self._markdown_kind(folders, name)
 
     def _markdown_kind(self, folders: list[str], name: str) -> Kind:
         from evolvelint.formats.dates import date_in_name
 
-        if folders[:1] == ["archive"]:
+        if folders and folders[0] in _ARCHIVES:
             return "archive"
         if name == "MEMORY.md" and not folders:
             return "main"
@@ -267,6 +280,47 @@ class Memory:
 
 def numbered(stem: str, joint: str = "_") -> Iterator[str]:
     return (f"{stem}{joint}{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
+
+
+def own_folders(memory: Memory, name: str) -> list[str]:
+    """Where the "archive", "topics" or "backups" may be. The last is for when `memory/` itself cannot be written."""
+    return [*(memory.path(name + suffix) for suffix in _SUFFIXES), f"memory-{name}"]
+
+
+def writable_folder(memory: Memory, name: str, file: str = "new") -> str:
+    """The first of `own_folders` that can take this file."""
+    folders = own_folders(memory, name)
+    return next((it for it in folders if can_write(memory.workspace, f"{it}/{file}")), folders[0])
+
+
+def writable_file(workspace: Workspace, paths: Iterator[str]) -> str:
+    """The first of these that is free, or that text can be added to."""
+    return next(
+        path
+        for path in paths
+        if not workspace.exists(path)
+        or (_is_writable(workspace, path, stat.S_IFREG) and not workspace.read(path).problem)
+    )
+
+
+def can_write(workspace: Workspace, path: str) -> bool:
+    """Whether a fix may write this file: no link or file is in the way, and nothing is read-only."""
+    parts = path.split("/")
+    above = ["/".join(parts[:end]) for end in range(1, len(parts))]
+    folders = list(takewhile(workspace.exists, above))
+    statuses = (workspace.stat(folder, follow=False) for folder in folders)
+    if not all(status and stat.S_ISDIR(status.st_mode) for status in statuses):
+        return False
+    if folders and not _is_writable(workspace, folders[-1], stat.S_IFDIR):
+        return False
+    return not workspace.exists(path) or _is_writable(workspace, path, stat.S_IFREG)
+
+
+def _is_writable(workspace: Workspace, path: str, kind: int) -> bool:
+    status, place = workspace.stat(path, follow=False), workspace.root / path
+    if not status or stat.S_IFMT(status.st_mode) != kind or (kind == stat.S_IFREG and status.st_nlink > 1):
+        return False
+    return bool(status.st_mode & 0o222) and (os.access(place, os.W_OK) or not os.path.lexists(place))
 
 
 def is_regular(workspace: Workspace, path: str) -> bool:

@@ -9,8 +9,8 @@ from itertools import count
 from urllib.parse import unquote
 
 from evolvelint.formats.dates import find_dates
-from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.digest import plain
+from evolvelint.subjects.memory.files import can_write
 from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
 from evolvelint.subjects.memory.rewrite import Rewrite
 
@@ -35,6 +35,15 @@ class Places:
 
     def path(self, stem: str, number: int = 1) -> str:
         return posixpath.join(self._folder, f"{self._prefix}{stem}{f'-{number}' * (number > 1)}.md")
+
+    def existing(self) -> list[str]:
+        """The topic files and sub-indexes of earlier runs."""
+        lists = self.existing_lists()
+        return [path for path in self._written_by_us() if path not in lists]
+
+    def existing_lists(self) -> list[str]:
+        stem = self.path(slug_of(LIST_TITLE)).removesuffix(".md")
+        return [path for path in self._written_by_us() if path.startswith(stem)]
 
     def new_file(self, title: str) -> str:
         stem = slug_of(title)
@@ -74,14 +83,20 @@ class Places:
             rewrite.add(path, frontmatter.dumps(post, sort_keys=False, width=1000))
         rewrite.add(path, f"{_PROVENANCE}{rewrite.file.name}{f' ({trail})' * bool(trail)} on {rewrite.today}.")
 
+    def _written_by_us(self) -> list[str]:
+        names = (name for name in self.workspace.entries(self._folder) if name.endswith(".md"))
+        lead = ("index_", "topic_") if self._beside else ""
+        paths = (posixpath.join(self._folder, name) for name in names if name.startswith(lead))
+        return [path for path in paths if _PROVENANCE in self.workspace.read(path).text[:1000]]
+
     def _is_ours(self, path: str) -> bool:
         document = self.workspace.read(path)
         head = "".join(self.rewrite.additions.get(path, ())[:2]) if document.problem else document.text[:1000]
-        return _PROVENANCE in head
+        return _PROVENANCE in head and can_write(self.workspace, path)
 
 
 def slug_of(title: str) -> str:
-    words = re.findall(r"[^\W_]+", plain(mask(title[:300]), 100).lower())
+    words = re.findall(r"[^\W_]+", plain(title, 100).lower())
     slug = "-".join(words) or f"notes-{date_only(title)}".rstrip("-")
     if len(slug) > _SLUG_CHARS:
         slug = slug[: _SLUG_CHARS + 1].rpartition("-")[0] or slug[:_SLUG_CHARS]

@@ -48,7 +48,7 @@ class Placement:
         self._list = self._places.list_file() if crowded else None
         self._files: list[tuple[Bundle, str]] = []
         self._listed: list[str] = []
-        self.splices = [Splice(part.start, _end(part)) for part in parts]
+        self.splices = [Splice(part.start, end_of(part)) for part in parts]
         lines: dict[Part, list[str]] = {}
         for bundle in bundles:
             home = rewrite.outline.home(bundle.owner)
@@ -62,7 +62,7 @@ class Placement:
         for home, pointers in lines.items():
             at = rewrite.outline.end_of_own_text(home)
             self.splices.append(Splice(at, at, "".join(pointers)))
-        self.splices += _list_pointer(rewrite, self._list) if self._list else []
+        self.splices += list_pointer(rewrite, self._list) if self._list else []
 
     def carry_out(self) -> None:
         rewrite = self.rewrite
@@ -84,10 +84,7 @@ class Placement:
         return False
 
     def _label(self, bundle: Bundle) -> str:
-        title = shortened(" ".join(re.sub(r"[\[\]<>`*|\\]", " ", mask(bundle.title[:300])).split()), _LABEL_CHARS)
-        if bundle.is_sections:
-            return title or "Untitled"
-        return f"More of {title}" if title else "More entries"
+        return label_of(bundle.title, is_whole=bundle.is_sections)
 
     def _name(self, part: Part) -> str:
         """A section's title, or that of the memory which an index line points at."""
@@ -97,7 +94,7 @@ class Placement:
         return plain(found[1]) if found else ""
 
     def _pointer(self, bundle: Bundle, source: str, path: str) -> str:
-        line = f"{POINTER_LEAD}{self._label(bundle)}]({link_target(source, path)})"
+        line = pointer_to(self._label(bundle), source, path)
         joint, named = (", with ", bundle.parts[1:]) if bundle.is_sections else (": ", bundle.parts)
         named = [part for part in named if part.kind == "section"] or named
         names, total = [name for name in map(self._name, named[:8]) if name], len(named)
@@ -108,6 +105,18 @@ class Placement:
         return f"{line}, with {total} more" if bundle.is_sections and total else line
 
 
+def label_of(title: str, *, is_whole: bool) -> str:
+    """What a pointer calls a section, or part of one."""
+    title = shortened(" ".join(re.sub(r"[\[\]<>`*|\\]", " ", mask(title)[:300]).split()), _LABEL_CHARS)
+    if is_whole:
+        return title or "Untitled"
+    return f"More of {title}" if title else "More entries"
+
+
+def pointer_to(label: str, source: str, path: str) -> str:
+    return f"{POINTER_LEAD}{label}]({link_target(source, path)})"
+
+
 def fold_pointers(rewrite: Rewrite) -> None:
     """Once earlier runs' pointers crowd the file, keep them in a list of their own, behind one pointer."""
     text, places = rewrite.text, Places(rewrite)
@@ -116,13 +125,14 @@ def fold_pointers(rewrite: Rewrite) -> None:
     if len(ranges) > 1 and rewrite.share(weight_of("".join(text[start:end] for start, end in ranges))) > _OLD_POINTERS:
         path = places.list_file()
         places.start_file(path, LIST_TITLE, "")
-        rewrite.copy(path, ranges)
+        if new := [one for one in ranges if rewrite.lacks(path, *one)]:
+            rewrite.copy(path, new)
         rewrite.counts["pointer"] += len(ranges)
-        rewrite.apply([*(Splice(*one) for one in ranges), *_list_pointer(rewrite, path)])
+        rewrite.apply([*(Splice(*one) for one in ranges), *list_pointer(rewrite, path)])
 
 
-def _list_pointer(rewrite: Rewrite, path: str) -> list[Splice]:
-    line = f"{POINTER_LEAD}{LIST_TITLE}]({link_target(rewrite.file.path, path)})"
+def list_pointer(rewrite: Rewrite, path: str) -> list[Splice]:
+    line = pointer_to(LIST_TITLE, rewrite.file.path, path)
     at = rewrite.outline.end_of_own_text(rewrite.outline.top)
     return [] if line in rewrite.text else [Splice(at, at, line + "\n")]
 
@@ -131,7 +141,7 @@ def _owner(part: Part) -> Part:
     return next(one for one in part.ancestors() if one.kind in ("section", "title", "file"))
 
 
-def _end(part: Part) -> int:
+def end_of(part: Part) -> int:
     """The blank line or divider after a section's last block stays with the section."""
     is_last = part.kind != "section" and part.parent and part.parent.end == part.end
     return part.tail if is_last else part.end
@@ -165,4 +175,4 @@ def _ranges(bundle: Bundle) -> Iterator[Range]:
             if above not in introduced and above.kind not in ("file", "title"):
                 introduced.add(above)
                 yield above.start, above.body
-        yield part.start, _end(part)
+        yield part.start, end_of(part)

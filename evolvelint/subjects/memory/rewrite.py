@@ -69,6 +69,16 @@ class Rewrite:
     def fullness(self, text: str | None = None) -> float:
         return self.share(self.size.weigh(self.text if text is None else text))
 
+    def holds(self, path: str, text: str) -> bool:
+        """Whether another file had these whole lines before the compaction."""
+        held = self.memory.workspace.read(path).text.replace("\r\n", "\n")
+        lines = text.replace("\r\n", "\n").strip("\n")
+        return f"\n{lines}\n" in f"\n{held}\n"
+
+    def lacks(self, path: str, start: int, end: int) -> bool:
+        """Whether `copy` would bring that file anything new."""
+        return not self.holds(path, relinked(self.markdown, self.file.path, path, start, end))
+
     def add(self, path: str, *paragraphs: str) -> None:
         """Write our own lines at the end of another file."""
         self.additions.setdefault(path, []).extend(f"{one}\n\n".replace("\n", self.newline) for one in paragraphs)

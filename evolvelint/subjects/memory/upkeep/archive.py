@@ -10,7 +10,16 @@ from functools import cached_property
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.model import Edit, Finding, Move, Skip
-from evolvelint.subjects.memory.files import NOT_MEMORY, Memory, MemoryFile, is_regular
+from evolvelint.subjects.memory.backups import backups_of, unused_name
+from evolvelint.subjects.memory.files import (
+    NOT_MEMORY,
+    Memory,
+    MemoryFile,
+    is_regular,
+    numbered,
+    writable_file,
+    writable_folder,
+)
 from evolvelint.subjects.memory.references import ABSOLUTE, Reference, link_target, retargeted
 from evolvelint.subjects.memory.upkeep.text import may_link, utf8
 
@@ -27,6 +36,13 @@ def why_untouchable(memory: Memory, path: str, today: date) -> str | None:
     if file and file.kind == "daily" and (file.day or today) >= today:
         return "is today's note, which the agent is still writing"
     return None
+
+
+def repeats_file(memory: Memory, today: date, folder: str | None = None) -> str:
+    """Where this month's repeated blocks go. OpenClaw would find each twice in a file whose name ends in `.md`."""
+    suffix = ".bak" * ("openclaw" in memory.workspace.kinds)
+    names = numbered(f"{folder or memory.archive}/repeats-{today:%Y-%m}")
+    return writable_file(memory.workspace, (name + suffix for name in names))
 
 
 class Archiver:
@@ -55,12 +71,17 @@ class Archiver:
         if reason := next(filter(None, map(self.obstacle, paths)), None):
             raise Skip(reason)
         moved = {path: self._destination(path) for path in paths}
+        yield from self._links_following(moved)
+        for path, destination in moved.items():
+            yield from self._own_links(path, moved)
+            yield Move(path, destination)
+
+    def _links_following(self, moved: Mapping[str, str]) -> Iterator[Edit]:
+        """The edits to the files that stay, where a fix may edit them."""
         for path, destination in moved.items():
             for source, reference in self._mentions.get(path, ()):
                 if source.path not in moved and not why_untouchable(self.memory, source.path, self.today):
                     yield self._edit(source, reference, self._spelling(source, reference, path, destination))
-            yield from self._own_links(path, moved)
-            yield Move(path, destination)
 
     def _grouped(self, candidates: set[str]) -> dict[str, list[str]]:
         movable = {path for path in candidates if not self.obstacle(path)}
@@ -76,8 +97,12 @@ class Archiver:
         return groups
 
     def _destination(self, path: str) -> str:
-        stem = posixpath.join(self.memory.archive, self.memory.inside(path).removesuffix(".md"))
-        return self.memory.unused_path(stem, ".")
+        memory, name = self.memory, self.memory.inside(path).removesuffix(".md")
+        stem = posixpath.join(writable_folder(memory, "archive", name), name)
+        # A note that was saved again after it was archived must not answer a search twice.
+        if memory.workspace.read(f"{stem}.md").data == memory.workspace.read(path).data != b"":
+            return unused_name(memory, stem)
+        return memory.unused_path(stem, ".")
 
     def _own_links(self, path: str, moved: Mapping[str, str]) -> Iterator[Edit]:
         file = MemoryFile(self.memory, path, "note")
@@ -104,7 +129,8 @@ class Archiver:
         written, inside = text[reference.target_start : reference.target_end], self.memory.inside(path)
         if reference.kind != "path" and not re.match(ABSOLUTE, written):
             return retargeted(text, reference, source.path, destination)
-        return written.replace(inside, self.memory.inside(destination)) if inside in written else destination
+        same_folder = inside in written and destination.startswith(self.memory.folder)
+        return written.replace(inside, self.memory.inside(destination)) if same_folder else destination
 
     @staticmethod
     def _edit(source: MemoryFile, reference: Reference, target: str) -> Edit:
@@ -114,7 +140,7 @@ class Archiver:
     def _mentions(self) -> dict[str, list[tuple[MemoryFile, Reference]]]:
         """Each memory file's mentions in the workspace's Markdown. A wikilink goes by name and needs no change."""
         memory, workspace = self.memory, self.memory.workspace
-        names = {file.name for file in memory.files}
+        names = {file.name for file in memory.files} | set(map(posixpath.basename, backups_of(memory)))
         records = tuple(memory.path(f"{name}/") for name in NOT_MEMORY)
         found: dict[str, list[tuple[MemoryFile, Reference]]] = {}
         for path in workspace.walk():

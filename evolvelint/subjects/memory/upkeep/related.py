@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
+from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.files import Memory, MemoryFile, is_regular
 from evolvelint.subjects.memory.upkeep.typed import topics_among, type_of
 
@@ -89,12 +90,12 @@ def _distilled(memory: Memory) -> set[str]:
 def _tags(file: MemoryFile) -> list[str]:
     tags = file.field("tags") or []
     listed = map(str, tags) if isinstance(tags, list) else re.split("[,，]", str(tags))
-    return sorted({tag.strip(" #").casefold() for tag in listed} - {"", "feedback", "project"})
+    return sorted({mask(tag).strip(" #").casefold() for tag in listed} - {"", "feedback", "project"})
 
 
 def _words(text: str) -> set[str]:
     words: set[str] = set()
-    for word in re.findall(r"[^\W\d_]+", text.casefold()):
+    for word in re.findall(r"[^\W\d_]+", mask(text).casefold()):
         if max(word) >= "\u2e80":  # no spaces between words here, so pairs of characters stand in
             words.update(first + second for first, second in pairwise(word) if min(first, second) >= "\u2e80")
         elif len(word) > 2 and word not in _COMMON:

@@ -1,0 +1,68 @@
+"""Text that an archive or a topic file already holds, as when the agent saves an old copy over a compacted file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from evolvelint.formats.document import Document
+from evolvelint.formats.markdown import parse_markdown
+from evolvelint.subjects.memory.outline import Outline, Part
+from evolvelint.subjects.memory.references import relinked
+from evolvelint.subjects.memory.rewrite import Range, Rewrite
+
+_ARCHIVE_HEADING = r"From MEMORY\.md(?:: (.*))? \(archived [\d-]+\)"
+_TOPIC_OPENING = r"> Moved from MEMORY\.md \((.*)\) on [\d-]+\."
+
+Key = tuple[str, ...]  # the headings above, then nothing, one line, or two lines that follow each other
+
+
+class Held:
+    """What one file holds. The same words under other headings say something else, and do not count."""
+
+    def __init__(self, rewrite: Rewrite, path: str) -> None:
+        self._rewrite, self.path = rewrite, path
+        self.keys = rewrite.memory.workspace.read(path).parsed(_keys_in)
+
+    def has(self, part: Part) -> bool:
+        """Whether it holds all of this part of MEMORY.md."""
+        if part.kind == "section":
+            return (part.trail(),) in self.keys and all(map(self.has, part.children))
+        rewrite = self._rewrite
+        text = relinked(rewrite.markdown, rewrite.file.path, self.path, part.start, part.tail)
+        return self.keys.issuperset(_keys(part.trail(), text))
+
+    def lacking(self, part: Part) -> Iterator[Range]:
+        """What it does not hold of a part, with the headings that lead there."""
+        if part.kind == "section" and (part.trail(),) in self.keys:
+            if below := [one for child in part.children for one in self.lacking(child)]:
+                yield from [(part.start, part.body), *below]
+        elif not self.keys or not self.has(part):
+            yield part.start, part.end
+
+
+def _keys(trail: str, text: str) -> Iterator[Key]:
+    lines = [line for line in map(str.rstrip, text.splitlines()) if line]
+    yield from ((trail, line) for line in lines)
+    yield from ((trail, *pair) for pair in pairwise(lines))
+
+
+def _keys_in(document: Document) -> frozenset[Key]:
+    if not document.text:
+        return frozenset()
+    markdown = document.parsed(parse_markdown)
+    opening = re.search(_TOPIC_OPENING, document.text[:1000])
+    top = opening[1] if opening else ""
+    keys: set[Key] = {(top,)}
+    pending = [(part, top) for part in Outline(markdown, markdown.start).root.children]
+    while pending:
+        part, trail = pending.pop()
+        if part.kind in ("section", "title"):
+            ours = re.fullmatch(_ARCHIVE_HEADING, part.title)
+            trail = ours[1] or "" if ours else " > ".join(filter(None, (trail, part.title)))
+            keys.add((trail,))
+            pending += [(child, trail) for child in part.children]
+        else:
+            keys.update(_keys(trail, document.text[part.start : part.end]))
+    return frozenset(keys)
