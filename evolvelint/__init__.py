@@ -2,14 +2,17 @@
 
 # Only modules that Python has already loaded: under `python -m`, the working folder is still on the path here.
 import os
-from importlib import import_module
+
+from evolvelint.lazy import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from evolvelint.api import check, fix, undo
+    from evolvelint.engine.catalogue import Catalogue, Command, Family
     from evolvelint.engine.config import Config
     from evolvelint.engine.declarations import fixer, fixture, rule
     from evolvelint.engine.git import Git
+    from evolvelint.engine.kinds import Kind
     from evolvelint.engine.workspace import Workspace
     from evolvelint.fixing.fix import Fix
     from evolvelint.fixing.hooks import Commit, Undo
@@ -41,17 +44,21 @@ __all__ = [
     "Budget",
     "CannotRun",
     "Catalog",
+    "Catalogue",
+    "Command",
     "Commit",
     "Config",
     "Create",
     "Document",
     "Edit",
+    "Family",
     "FileFate",
     "Finding",
     "Fix",
     "Frontmatter",
     "Git",
     "Host",
+    "Kind",
     "Limit",
     "MemoryLimit",
     "Move",
@@ -78,6 +85,8 @@ __all__ = [
 # Imported on first use, so that a run pays only for what it needs.
 _HOMES = {
     "api": ("check", "fix", "undo"),
+    "engine.catalogue": ("Catalogue", "Command", "Family"),
+    "engine.kinds": ("Kind",),
     "engine.config": ("Config",),
     "engine.declarations": ("fixer", "fixture", "rule"),
     "engine.git": ("Git",),
@@ -107,13 +116,7 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        for module, names in _HOMES.items():
-            if name in names:
-                value = globals()[name] = getattr(import_module(f"evolvelint.{module}"), name)
-                return value
-        raise AttributeError(f"module 'evolvelint' has no attribute {name!r}")
+    __getattr__ = on_first_use(__name__, {name: module for module, names in _HOMES.items() for name in names})
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

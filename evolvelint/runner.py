@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from evolvelint.engine.config import CONFIG_NAME, Config
-from evolvelint.engine.lint import Pass
+from evolvelint.engine.lint import Pass, run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import Workspace
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def check_workspace(session: Session, unfixable: tuple[str, ...] = ()) -> Result:
-    lint = session.lint()
+    lint = run_pass(session)
     if lint.findings:
         from evolvelint.fixing.offers import Offers
 
@@ -78,7 +78,7 @@ def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
             notices += committer.notices
             if any(fix.status != "applied" or fix._added for fix in plan.fixes):
                 session.refresh()
-                last = Offers(session.lint(), policy.unfixable)
+                last = Offers(run_pass(session), policy.unfixable)
         result = _with_offers(last, plan.crashes)
         result.fixes = plan.fixes + plan.left_out
         result.notices += notices
@@ -121,7 +121,7 @@ def write_files(session: Session, name: str, summary: str, operations: Sequence[
         committer = Committer(session, guard, Policy())
         committer.commit([fix], workspace)
         # No rule runs: the folder may be someone's whole home.
-        result = _result(Pass(session, workspace, only=()), [])
+        result = _result(run_pass(session, workspace, only=()), [])
         result.fixes = [fix]
         result.notices += notices + committer.notices
         listing = "".join(f"- `{path}`\n" for path in fix.paths)

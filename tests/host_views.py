@@ -6,7 +6,7 @@ from evolvelint.engine.session import Request, open_sessions
 
 def host_of(root, name, environ=None):
     (session,) = open_sessions([root], Request(hosts=[name], environ=environ or {}), Registry(autoload=False))
-    (host,) = session.hosts_for(session.workspace)
+    (host,) = session.workspace._targeted_hosts()
     return host
 
 

@@ -14,7 +14,7 @@ from evolvelint.testing import lint
 HOSTS = ("openclaw", "claude-code", "codex")
 REGISTRY = Registry(autoload=False)
 MODULES = ("skill_frontmatter", "skill_discovery", "skill_keys", "skill_links")
-RULES = [id for id, family in REGISTRY.families.items() if family.module in MODULES]
+RULES = [id for id, family in REGISTRY.families.items() if family.module.rpartition(".")[2] in MODULES]
 PATH = "skills/kiln/SKILL.md"
 BODY = "\n# Notes\n\nWork through the steps in order.\n\n---\n\nname: not a key\n"
 NOWHERE = Path(__file__).parent / "nowhere" / "workspace"
@@ -51,7 +51,7 @@ def fixed(content, level=0, hosts=()):
 
 def host_in(root, name):
     session = Session(Workspace(root), Request([name], environ={}), REGISTRY)
-    return session.hosts_for(session.workspace)[0]
+    return session.workspace._targeted_hosts()[0]
 
 
 def fates_in(root, name):

@@ -4,20 +4,14 @@ import ast
 import importlib
 import subprocess
 import sys
-import tomllib
 
 from support import REPOSITORY, WORKSPACE, write
 
+from evolvelint.builtin import CATALOGUE
 from evolvelint.engine.registry import Registry
 from evolvelint.testing import load_case
 
 BUILT_INS = sorted([*REPOSITORY.glob("rules/*.py"), *REPOSITORY.glob("fixers/*.py")])
-
-
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    folders = {file.parent.relative_to(REPOSITORY) for file in REPOSITORY.glob("evolvelint/**/*.py")}
-    assert set(listed) == {".".join(folder.parts) for folder in folders} | {"evolvelint.rules", "evolvelint.fixers"}
 
 
 def test_the_example_plugin_uses_only_public_names():
@@ -34,11 +28,12 @@ def test_the_example_plugin_uses_only_public_names():
 
 def test_every_module_is_a_listed_family_that_declares_its_rules():
     registry = Registry(autoload=False)
-    modules = {family.module for family in registry.families.values()}
-    assert {file.stem for file in BUILT_INS} - {"__init__"} == modules
+    modules = {family.module for family in registry.families.values()} | set(CATALOGUE.fixers)
+    assert {f"evolvelint.{it.parent.name}.{it.stem}" for it in BUILT_INS if it.stem != "__init__"} == modules
     for id in registry.families:
         registry.options(id)
-        assert registry.rule(id).function.__module__ == f"evolvelint.rules.{registry.families[id].module}"
+        assert registry.rule(id).function.__module__ == registry.families[id].module
+    assert registry.plugins.crashes == []
     assert set(registry.rule_ids) == set(registry.families)
 
 

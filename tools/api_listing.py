@@ -15,7 +15,8 @@ from typing import Any
 
 import evolvelint.subjects
 from evolvelint import hookspecs
-from evolvelint.cli.arguments import COMMANDS, parser_for
+from evolvelint.builtin import CATALOGUE
+from evolvelint.cli.arguments import parser_for
 from evolvelint.engine.config_file import CONFIG_KEYS
 from evolvelint.engine.registry import Registry
 
@@ -61,9 +62,9 @@ def parameters(name: str, function: Any) -> Iterator[str]:
 
 
 def of_commands() -> Iterator[str]:
-    for command in COMMANDS:
+    for command, entry in CATALOGUE.commands.items():
         parser = parser_for(command)
-        importlib.import_module(f"evolvelint.cli.{command}").configure(parser)
+        importlib.import_module(entry.module).configure(parser)
         yield from (f"command {command} {flag}" for flag in parser._option_string_actions)
 
 

@@ -14,8 +14,8 @@ from evolvelint.cli.arguments import names, registry_from, request_from
 from evolvelint.cli.console import Terminal, emit, shown_diff, wants_colour
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.model import Edit, UsageError
-from evolvelint.reports import renderer
 from evolvelint.reports.arguments import as_argument
+from evolvelint.reports.formats import renderer
 from evolvelint.reports.result import Result
 
 if TYPE_CHECKING:
@@ -68,7 +68,6 @@ def execute(arguments: argparse.Namespace) -> int:
         select=arguments.select,
         ignore=arguments.ignore,
         since=arguments.since,
-        may_fork=True,
         baseline=_baseline(arguments.baseline),
         progress=terminal.progress if sys.stderr.isatty() else None,
     )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit, wants_colour
-from evolvelint.engine.plugins import crash_of
+from evolvelint.engine import crashes
 from evolvelint.model import Crash
 from evolvelint.reports.context import Context, as_dict, gather
 from evolvelint.reports.json_report import dumps
@@ -27,20 +27,20 @@ def execute(arguments: argparse.Namespace) -> int:
     style = plain_format(arguments)
     sessions = sessions_from(arguments, [arguments.path])
     contexts: list[Context] = []
-    crashes: list[Crash] = list(sessions[0].registry.plugins.crashes)
+    faults: list[Crash] = list(sessions[0].registry.plugins.crashes)
     for session in sessions:
-        for host in session.hosts_for(session.workspace):
+        for host in session.workspace._targeted_hosts():
             try:
                 contexts.append(gather(host, session.label))
             except Exception as error:
-                crashes.append(crash_of(error, "", type(host).__module__, ""))
-    if contexts or not crashes or style == "json":
+                faults.append(crashes.crash_of(error, "", type(host).__module__, ""))
+    if contexts or not faults or style == "json":
         emit(_rendered(contexts, style, arguments.output), arguments.output)
-    for crash in crashes:
+    for crash in faults:
         lines = [f"crashed: plugin {crash.plugin}: {crash.message}"]
         lines += crash.traceback.splitlines() if arguments.verbose else []
         print(*map(inert, lines), sep="\n", file=sys.stderr)
-    return _CRASHED if crashes else 0
+    return _CRASHED if faults else 0
 
 
 def _rendered(contexts: Sequence[Context], style: str, output: str | None) -> str:

@@ -7,7 +7,7 @@ import argparse
 from evolvelint import runner
 from evolvelint.cli.arguments import registry_from, request_from
 from evolvelint.cli.console import emit
-from evolvelint.engine.plugins import crash_of
+from evolvelint.engine import crashes
 from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.engine.workspace import Workspace
@@ -18,9 +18,9 @@ from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.logs import append_to_log
 from evolvelint.fixing.planner import Policy
 from evolvelint.model import UsageError
-from evolvelint.reports import renderer
 from evolvelint.reports.evolution import Evolution, Pace, as_json, concerns_a_skill, memory_sizes
 from evolvelint.reports.evolution_chat import HEADINGS, chat_message, error_lines, log_entry
+from evolvelint.reports.formats import renderer
 from evolvelint.reports.result import Result
 from evolvelint.subjects.memory.files import Memory
 
@@ -66,7 +66,7 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     except Exception as error:
         # Nobody is watching, so even a pass that could not run leaves a report and a line in the log.
         result = Result(session.now)
-        result.errors.append(crash_of(error, "", BUILT_IN, ""))
+        result.errors.append(crashes.crash_of(error, "", BUILT_IN, ""))
     session.refresh()
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
     path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from evolvelint.engine import suggest
 from evolvelint.engine.config import CONFIG_VERSION, Config, matches
 from evolvelint.engine.disk import read_file
-from evolvelint.engine.suggest import unknown
 from evolvelint.formats.document import Document
 from evolvelint.formats.jsonl import parse_json
 from evolvelint.formats.yaml_tree import parse_yaml
@@ -43,7 +43,7 @@ def idle_actions(config: Config) -> list[str]:
     """A remark on each `reflection` pattern that can match nothing. An error would silence the whole guard."""
     kinds = {pattern: pattern.partition(":")[0].strip() for pattern in config.reflection.get("actions", ())}
     return [
-        f"{config.source}: the guard never asks about '{pattern}': {unknown('action', kind, _ACTIONS)}"
+        f"{config.source}: the guard never asks about '{pattern}': {suggest.unknown('action', kind, _ACTIONS)}"
         for pattern, kind in kinds.items()
         if not any(matches(action, (kind,)) for action in _ACTIONS)
     ]
@@ -73,16 +73,14 @@ def _read_mapping(document: Document) -> dict[str, Any]:
 
 def _from_robot_evolve(values: dict[str, Any], path: Path) -> dict[str, Any]:
     """Translate the keys that we share. Its other keys are that program's own, unless one is a slip of ours."""
-    from difflib import get_close_matches
-
     ours = {key: value for key, value in values.items() if key in CONFIG_KEYS and key != "version"}
     for key, value in values.items():
         if key in _ROBOT_EVOLVE_OPTIONS:
             rule, option = _ROBOT_EVOLVE_OPTIONS[key]
             rules = ours["rules"] = _mapping("rules", ours.get("rules") or {})
             rules[rule] = {option: value, **_mapping(rule, rules.get(rule) or {})}
-        elif key not in CONFIG_KEYS and get_close_matches(key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], cutoff=0.85):
-            raise unknown("config key", key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], str(path))
+        elif key not in CONFIG_KEYS and suggest.did_you_mean(key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], 0.85):
+            raise suggest.unknown("config key", key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], str(path))
     if (matrix_path := path.with_name(_MATRIX_NAME)).exists():
         matrix = _read_mapping(read_file(matrix_path))
         try:
@@ -99,7 +97,7 @@ def _fields(values: dict[str, Any]) -> dict[str, Any]:
     fields = {}
     for key, value in values.items():
         if key not in CONFIG_KEYS:
-            raise unknown("config key", key, CONFIG_KEYS)
+            raise suggest.unknown("config key", key, CONFIG_KEYS)
         if value is not None:
             fields[key] = CONFIG_KEYS[key](key, value)
     fields.pop("version", None)
@@ -166,7 +164,7 @@ def _section(readers: dict[str, Callable[[str, Any], Any]]) -> Callable[[str, An
     def read(key: str, value: Any) -> dict[str, Any]:
         for name in _mapping(key, value):
             if name not in readers:
-                raise unknown(f"key under '{key}':", name, readers)
+                raise suggest.unknown(f"key under '{key}':", name, readers)
         return {name: readers[name](f"{key}.{name}", item) for name, item in value.items() if item is not None}
 
     return read

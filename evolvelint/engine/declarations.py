@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding, Operation, Severity, UsageError
-
-if TYPE_CHECKING:
-    from evolvelint.engine.workspace import Workspace
 
 RuleFunction = TypeVar("RuleFunction", bound=Callable[..., Iterable[Finding] | None])
 FixerFunction = TypeVar("FixerFunction", bound=Callable[..., Iterable[Operation] | None])
@@ -50,12 +47,6 @@ class Rule(Declaration):
         self.kinds = frozenset([kinds] if isinstance(kinds, str) else kinds)
         self.enabled = enabled
 
-    @property
-    def manual(self) -> str:
-        from inspect import cleandoc  # slow to import, and a check never needs it
-
-        return cleandoc(self.function.__doc__ or self.headline)
-
 
 class Fixer(Declaration):
     def __init__(self, function: Callable[..., Any], rule: str, level: int, serial: bool) -> None:
@@ -70,15 +61,6 @@ class Fixture(Declaration):
         super().__init__(function)
         self.name = name
         self.each = each
-
-
-class Family:
-    """A built-in module under rules/, with its twin under fixers/, imported only where `applies` holds."""
-
-    def __init__(self, module: str, rules: Sequence[str], applies: Callable[[Workspace], bool]) -> None:
-        self.module = module
-        self.rules = rules
-        self.applies = applies
 
 
 def declarations_of(value: object) -> tuple[Declaration, ...]:

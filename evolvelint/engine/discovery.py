@@ -1,59 +1,167 @@
-"""Which workspace a path belongs to."""
+"""Which workspace a path belongs to, what kind it is, and which hosts read it."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from operator import methodcaller
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeVar
 
+from evolvelint.engine import suggest
 from evolvelint.engine.config import CONFIG_NAME
-from evolvelint.engine.kinds import holds_loose_skills, marked_kinds
-from evolvelint.engine.suggest import did_you_mean
-from evolvelint.engine.workspace import Workspace
+from evolvelint.engine.kinds import Kind
+from evolvelint.engine.registry import Registry
+from evolvelint.engine.workspace import STATE_FOLDER, Workspace
 from evolvelint.model import UsageError
 
-# Below a folder of each kind, these belong to it whatever they hold.
-_PARTS = {
-    "openclaw": ("skills", "memory", ".agents", ".claude"),
-    "claude-code": (".claude",),
-    "codex": (".agents", ".codex"),
-    "mind": ("core", "world", "meta"),
-}
-# Kinds whose every subfolder is theirs. A project's subfolder may be anything.
-_WHOLE_TREES = {"openclaw", "mind", "claude-memory"}
-_NOT_LIVED_IN = r"(?i)backup|备份|snapshot|template|example|sample|starter|(?<![a-z])(bak|old|copy)(?![a-z])"
+T = TypeVar("T")
 
 
-class Installation(NamedTuple):
-    """A host's state folder, and the workspaces of one kind that its live config names."""
+class Discovery:
+    """Asks the registered kinds. `environ` leads to the hosts' installations, and is empty to leave those out."""
 
-    state: str
-    kind: str
-    workspaces: Sequence[str]
+    def __init__(self, registry: Registry, environ: Mapping[str, str]) -> None:
+        self._registry = registry
+        self._environ = environ
+        self.kinds: Sequence[Kind] = list(registry.kinds.values())
 
+    def locate(self, paths: Sequence[str | os.PathLike[str]]) -> list[Workspace]:
+        """The workspaces behind the paths that the user named, each with its scope."""
+        scopes: dict[Path, list[str]] = {}
+        found: dict[Path, Workspace] = {}
+        for named in paths:
+            path = _existing(named)
+            for workspace in self._workspaces_at(path):
+                found.setdefault(workspace.root, workspace)
+                inside = workspace.relative(path) if path.is_relative_to(workspace.root) else ""
+                scopes.setdefault(workspace.root, []).append(inside)
+        for root, workspace in found.items():
+            workspace.scope = None if "" in scopes[root] else tuple(dict.fromkeys(scopes[root]))
+        return list(found.values())
 
-def locate(paths: Sequence[str | os.PathLike[str]], installed: Sequence[Installation] = ()) -> list[Workspace]:
-    """The workspaces behind the paths that the user named, each with its scope."""
-    scopes: dict[Path, list[str]] = {}
-    found: dict[Path, Workspace] = {}
-    for named in paths:
-        path = _existing(named)
-        for workspace in _workspaces_at(path, installed):
-            found.setdefault(workspace.root, workspace)
-            inside = workspace.relative(path) if path.is_relative_to(workspace.root) else ""
-            scopes.setdefault(workspace.root, []).append(inside)
-    for root, workspace in found.items():
-        workspace.scope = None if "" in scopes[root] else tuple(dict.fromkeys(scopes[root]))
-    return list(found.values())
+    def locate_file(self, path: Path) -> Workspace:
+        """The workspace of one file, given by its absolute path. Neither it nor its folders need exist yet."""
+        workspace = self._workspaces_at(path)[0]
+        workspace.scope = (workspace.relative(path),)
+        return workspace
 
+    def classify(self, workspace: Workspace, named_hosts: Sequence[str] = ()) -> None:
+        """Set the workspace's kinds, traits and hosts. A named host makes an unrecognised folder its own."""
+        kinds: Set[str] = self.kinds_of(workspace) | self.kinds_below(workspace)
+        if named_hosts:
+            # A subclass of a host reads the same kinds of workspace, whatever its name.
+            classes = [self._registry.host(name) for name in named_hosts if name in self._registry.host_names]
+            lineage = (base for host in classes for base in getattr(host, "__mro__", ()))
+            named = {base.name for base in lineage if hasattr(base, "name")}
+            for kind in self.kinds:
+                changed = self._ask(kind, methodcaller("with_hosts_named", workspace, frozenset(kinds), named))
+                kinds = kinds if changed is None else changed
+        present = [kind for kind in self.kinds if kind.name in kinds]
+        hosts = named_hosts or [*(host for kind in present for host in kind.hosts), *self._claimants(workspace)]
+        known = self._registry.host_names
+        workspace.kinds = frozenset(kinds)
+        workspace.traits = frozenset(trait for kind in present for trait in kind.traits)
+        workspace.hosts = tuple(host for host in dict.fromkeys(hosts) if host in known)
+        workspace.hosts_named = bool(named_hosts)
 
-def locate_file(path: Path) -> Workspace:
-    """The workspace of one file, given by its absolute path. Neither it nor its folders need exist yet."""
-    workspace = next(_workspaces_at(path, ()))
-    workspace.scope = (workspace.relative(path),)
-    return workspace
+    def open(self, folder: Path) -> Workspace:
+        workspace = Workspace(folder)
+        workspace._role = self._roles.get(os.path.realpath(folder)) if self._roles else None
+        return workspace
+
+    def kinds_of(self, folder: Workspace) -> set[str]:
+        """The kinds that a folder's top level shows, or that a host's live config gives it."""
+        found: set[str] = set()
+        if folder._role or not self._any(lambda kind: kind.is_inside_an_item(folder)):
+            for kind in self.kinds:
+                if folder._role == kind.name or self._ask(kind, methodcaller("detect", folder, found)):
+                    found.add(kind.name)
+        return found
+
+    def kinds_below(self, folder: Workspace) -> set[str]:
+        return {kind.name for kind, shows in self._answers(lambda kind: kind.detect_below(folder, self)) if shows}
+
+    def owner_of(self, folder: Workspace) -> Workspace | None:
+        """The workspace that this folder is a fixed part of, even if it holds a stray file that marks a workspace."""
+        parts = {name for kind in self.kinds for name in kind.parts}
+        for part in (it for it in (folder.root, *folder.root.parents) if it.name in parts):
+            answers = self._answers(methodcaller("owns", part, folder.root))
+            holders = {kind.name for kind, owns in answers if owns}
+            if holders and holders & self.kinds_of(above := self.open(part.parent)):
+                return above
+        return None
+
+    def workspaces_named_by(self, state: Workspace) -> list[Path]:
+        """Where the agents of a live state folder work."""
+        real = os.path.realpath(state.root)
+        return [Path(root) for _, folder, roots in self._installations if folder == real for root in roots]
+
+    @cached_property
+    def _installations(self) -> list[tuple[str, str, Sequence[str]]]:
+        """Each one's kind of workspace, real state folder and workspaces."""
+        found = self._answers(lambda kind: dict(kind.installations(self._environ))) if self._environ else ()
+        return [(kind.name, os.path.realpath(state), roots) for kind, it in found for state, roots in it.items()]
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        roles = {state: STATE_FOLDER for _, state, _ in self._installations}
+        return roles | {os.path.realpath(root): kind for kind, _, roots in self._installations for root in roots}
+
+    def _workspaces_at(self, path: Path) -> list[Workspace]:
+        is_folder = path.is_dir()
+        own = self.open(path if is_folder else path.parent)
+        answers = self._answers(lambda kind: list(kind.workspaces_in(own, self))) if is_folder else ()
+        held = next((workspaces for _, workspaces in answers if workspaces), [])
+        if owner := self.owner_of(own):
+            return [owner, *held]
+        if held:
+            return held
+        if self.kinds_of(own) or CONFIG_NAME in own.entries():
+            return [own]
+        return [self._enclosing(own, is_folder) or own]
+
+    def _enclosing(self, own: Workspace, is_folder: bool) -> Workspace | None:
+        """The nearest workspace above a folder that is none itself, without leaving the repository."""
+        whole_trees = {kind.name for kind in self.kinds if kind.whole_tree}
+        below, is_part = own, not is_folder
+        for parent in own.root.parents:
+            # The home folder holds the hosts' own folders, but is not the project of everything below it.
+            if ".git" in below.entries() or parent == Path(os.path.expanduser("~")):
+                break
+            is_part = is_part or self._any(methodcaller("is_item", below))
+            above = self.open(parent)
+            kinds, entries = self.kinds_of(above), above.entries()
+            if CONFIG_NAME in entries or kinds & whole_trees:
+                return above
+            if is_part and (kinds or ".git" in entries or ".evolvelint" in entries):
+                return above
+            below = above
+        return None
+
+    def _claimants(self, workspace: Workspace) -> Iterator[str]:
+        """The hosts that claim a workspace by their own `detect`, with no kind."""
+        for name, host in self._registry.imported_hosts().items():
+            try:
+                if host.detect(workspace):
+                    yield name
+            except Exception as error:
+                self._registry.plugins.blame(self._registry.offered("host", name).plugin.name, error)
+
+    def _any(self, question: Callable[[Kind], bool]) -> bool:
+        return any(answer for _, answer in self._answers(question))
+
+    def _answers(self, question: Callable[[Kind], T]) -> Iterator[tuple[Kind, T]]:
+        return ((kind, answer) for kind in self.kinds if (answer := self._ask(kind, question)) is not None)
+
+    def _ask(self, kind: Kind, question: Callable[[Kind], T]) -> T | None:
+        """A kind that crashes gives no answer, and its plugin is blamed."""
+        try:
+            return question(kind)
+        except Exception as error:
+            self._registry.plugins.blame(self._registry.offered("kind", kind.name).plugin.name, error)
+            return None
 
 
 def _existing(named: str | os.PathLike[str]) -> Path:
@@ -61,112 +169,5 @@ def _existing(named: str | os.PathLike[str]) -> Path:
     if not os.path.lexists(path):
         parent = os.path.dirname(os.fspath(named).rstrip("/"))
         siblings = [os.path.join(parent, name) for name in Workspace(path.parent).entries()]
-        raise UsageError(f"no such file or folder: '{named}'{did_you_mean(os.fspath(named), siblings)}")
+        raise UsageError(f"no such file or folder: '{named}'{suggest.did_you_mean(os.fspath(named), siblings)}")
     return path
-
-
-def _open(folder: Path, installed: Sequence[Installation]) -> Workspace:
-    workspace = Workspace(folder)
-    if installed:
-        roles = {os.path.realpath(it.state): "state" for it in installed}
-        roles |= {os.path.realpath(root): it.kind for it in installed for root in it.workspaces}
-        workspace._role = roles.get(os.path.realpath(folder))
-    return workspace
-
-
-def _workspaces_at(path: Path, installed: Sequence[Installation]) -> Iterator[Workspace]:
-    is_folder = path.is_dir()
-    own = _open(path if is_folder else path.parent, installed)
-    kinds = marked_kinds(own)
-    memory_folders = list(_claude_memory_folders(path)) if is_folder else []
-    if owner := _owner(own, installed):
-        yield from (owner, *memory_folders)
-    elif memory_folders:
-        yield from memory_folders
-    elif is_folder and "openclaw" not in kinds and (nested := _workspaces_of(own, installed)):
-        yield from _side_by_side(own, kinds, nested)
-    elif kinds or CONFIG_NAME in own.entries():
-        yield own
-    else:
-        yield _enclosing(own, is_folder, installed) or own
-
-
-def _workspaces_of(folder: Workspace, installed: Sequence[Installation]) -> list[Workspace]:
-    """The workspaces in a folder and, for a live state folder, those of its agents wherever they lie."""
-    real = os.path.realpath(folder.root)
-    named = [Path(root) for it in installed if os.path.realpath(it.state) == real for root in it.workspaces]
-    inside = {os.path.realpath(it.root): it for it in _nested_workspaces(folder, installed)}
-    found = {os.path.realpath(root): _open(root, installed) for root in named} | inside
-    for workspace in found.values():
-        workspace._found_from_above = True
-    return list(found.values())
-
-
-def _nested_workspaces(folder: Workspace, installed: Sequence[Installation]) -> Iterator[Workspace]:
-    """OpenClaw's state folder, or a repository that an agent lives in, keeps its workspaces one level down."""
-    for name, kind in folder.entries().items():
-        if kind != "folder" or re.search(_NOT_LIVED_IN, name):
-            continue
-        if name == ".openclaw":
-            yield from _nested_workspaces(Workspace(folder.root / name), installed)
-        elif re.fullmatch(r"workspace([-_].+)?", name) or _is_complete(folder, name):
-            workspace = _open(folder.root / name, installed)
-            if "openclaw" in marked_kinds(workspace):
-                yield workspace
-
-
-def _is_complete(folder: Workspace, name: str) -> bool:
-    """Under any other name, it takes all the core files to tell a workspace from a persona that is on offer."""
-    has_core_files = all(folder.exists(f"{name}/{file}") for file in ("SOUL.md", "AGENTS.md", "MEMORY.md"))
-    # A config says where the workspace is, and what it excludes must stay excluded.
-    return has_core_files and not folder.exists(f"{name}/SKILL.md") and CONFIG_NAME not in folder.entries()
-
-
-def _side_by_side(own: Workspace, kinds: set[str], nested: list[Workspace]) -> list[Workspace]:
-    """The workspaces in a folder, after the folder itself if it has something of its own to judge."""
-    has_config = own._role == "state" or "openclaw.json" in own.entries()
-    own._not_walked = frozenset(own.relative(workspace.root) for workspace in nested)
-    if not kinds:
-        # Beside its shared skills, a state folder holds plugins and sandbox copies, which are not the user's to mend.
-        own._not_walked |= own.entries().keys() - {"skills"} if has_config else {".openclaw"}
-    found = [own, *nested] if kinds or holds_loose_skills(own) else nested
-    for workspace in found[1:] if has_config else ():
-        workspace._shares_config = True
-    return found
-
-
-def _claude_memory_folders(folder: Path) -> Iterator[Workspace]:
-    """Claude Code keeps each project's memory in .claude/projects/NAME/memory."""
-    for depth, step in enumerate((".claude", ".claude/projects", ".claude/projects/*")):
-        if folder.match(step):
-            indexes = folder.glob("/".join(("projects", "*", "memory", "MEMORY.md")[depth:]))
-            yield from (Workspace(index.parent) for index in sorted(indexes))
-
-
-def _owner(own: Workspace, installed: Sequence[Installation]) -> Workspace | None:
-    """The workspace that this folder is a fixed part of, even if it holds a stray SOUL.md or a clone."""
-    for part in (own.root, *own.root.parents):
-        holders = {kind for kind, names in _PARTS.items() if part.name in names}
-        if part.name == ".claude" and "skills" not in own.root.relative_to(part).parts[:1] and part != own.root:
-            continue  # memory folders and other programs' data live there too
-        if holders and part.parent != part and holders & marked_kinds(above := _open(part.parent, installed)):
-            return above
-    return None
-
-
-def _enclosing(own: Workspace, is_folder: bool, installed: Sequence[Installation]) -> Workspace | None:
-    """The nearest workspace above a folder that is none itself, without leaving the repository."""
-    below, in_skill = own, not is_folder or "SKILL.md" in own.entries()
-    for parent in own.root.parents:
-        # The home folder holds .claude and .codex, but is not the project of everything below it.
-        if ".git" in below.entries() or parent == Path(os.path.expanduser("~")):
-            break
-        in_skill = in_skill or below.root.name == "skills"
-        above = _open(parent, installed)
-        kinds, entries = marked_kinds(above), above.entries()
-        if CONFIG_NAME in entries or kinds & _WHOLE_TREES:
-            return above
-        if in_skill and (kinds or ".git" in entries or ".evolvelint" in entries):
-            return above
-        below = above
-    return None

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from types import GeneratorType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evolvelint.engine.declarations import Declaration, Fixture
+from evolvelint.engine.registry import Plugin
+from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 
-if TYPE_CHECKING:
-    from evolvelint.engine.session import Session
-
 Options = Mapping[str, Any]
-Subjects = Mapping[str, Any]  # the current subject of each `each` fixture
-NONE: Mapping[str, Any] = {}
+Subjects = Mapping[Fixture | str, Any]  # the current subject of each `each` fixture, and a fixer's "finding"
+NONE: Mapping[Any, Any] = {}
 
 
 class Fixtures:
     """The fixtures of one view of a workspace."""
 
     def __init__(self, session: Session, workspace: Workspace) -> None:
-        self.session = session
         self.workspace = workspace
+        self._registry = session.registry
         self._given: dict[str, Any] = {
             "workspace": workspace,
             "config": session.config,
@@ -33,32 +32,12 @@ class Fixtures:
         self._values: dict[object, tuple[Any, Exception | None]] = {}
         self._needs: dict[Declaration, list[Fixture]] = {}
 
-    def get(self, name: str, options: Options = NONE, subjects: Subjects = NONE) -> Any:
-        """A fixture's value. An `each` fixture gives the current subject, or the list of all when there is none."""
-        if name in subjects:
-            return subjects[name]
-        if name in self._given:
-            return self._given[name]
-        if name == "hosts":
-            self._given[name] = self.session.hosts_for(self.workspace)
-            return self._given[name]
-        fixture = self.session.registry.fixture(name)
-        key = self.key(fixture, options, subjects) if options or subjects else name
-        if key not in self._values:
-            try:
-                value = self.call(fixture, options, subjects)
-                # An iterator would be used up by the first rule that reads it.
-                listed = fixture.each or isinstance(value, GeneratorType)
-                self._values[key] = (list(value or ()) if listed else value, None)
-            except Exception as error:
-                self._values[key] = (None, error)
-        value, failure = self._values[key]
-        if failure:
-            raise failure
-        return value
+    def get(self, name: str, options: Options = NONE, asker: Plugin | None = None) -> Any:
+        """A fixture's value by its name. An `each` fixture gives the list of all its subjects."""
+        return self._value(self._registry.fixture(name, asker), options, NONE)
 
     def call(self, declaration: Declaration, options: Options, subjects: Subjects) -> Any:
-        arguments = [self.get(name, options, subjects) for name in declaration.fixtures]
+        arguments = [self._value(fixture, options, subjects) for fixture in self._registry.arguments(declaration)]
         if not options:
             return declaration.function(*arguments)
         return declaration.function(*arguments, **{key: options[key] for key in declaration.options if key in options})
@@ -72,17 +51,36 @@ class Fixtures:
         if not over:
             yield outer
             return
-        for subject in self.get(over[0].name, options, outer):
-            yield from self.subjects(over[1:], options, {**outer, over[0].name: subject})
+        for subject in self._value(over[0], options, outer):
+            yield from self.subjects(over[1:], options, {**outer, over[0]: subject})
 
     def key(self, fixture: Fixture, options: Options, subjects: Subjects = NONE) -> object:
         """Rules share a value unless they differ in an option or a subject that it depends on."""
         behind = [*self._needed_by(fixture), fixture]
         chosen = [(name, repr(options[name])) for one in behind for name in one.options if name in options]
-        current = [id(subjects[one.name]) for one in behind if one.name in subjects]
-        return (fixture.name, *chosen, *current) if chosen or current else fixture.name
+        current = [id(subjects[one]) for one in behind if one in subjects]
+        return (fixture, *chosen, *current) if chosen or current else fixture
+
+    def _value(self, fixture: Fixture | str, options: Options, subjects: Subjects) -> Any:
+        if fixture in subjects:
+            return subjects[fixture]
+        if isinstance(fixture, str):
+            return self.workspace._targeted_hosts() if fixture == "hosts" else self._given[fixture]
+        key = self.key(fixture, options, subjects) if options or subjects else fixture
+        if key not in self._values:
+            try:
+                value = self.call(fixture, options, subjects)
+                # An iterator would be used up by the first rule that reads it.
+                listed = fixture.each or isinstance(value, GeneratorType)
+                self._values[key] = (list(value or ()) if listed else value, None)
+            except Exception as error:
+                self._values[key] = (None, error)
+        value, failure = self._values[key]
+        if failure:
+            raise failure
+        return value
 
     def _needed_by(self, declaration: Declaration) -> list[Fixture]:
         if declaration not in self._needs:
-            self._needs[declaration] = self.session.registry.needed_by(declaration)
+            self._needs[declaration] = self._registry.needed_by(declaration)
         return self._needs[declaration]

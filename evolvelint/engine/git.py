@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from evolvelint.engine import patterns
 from evolvelint.engine.disk import read_file
 
 # An agent can write .git/config, and these settings would start a program or reach the network.
@@ -62,14 +63,12 @@ class Git:
         return {os.fsdecode(path).removeprefix("./") for path in answer.split(b"\0") if path}
 
     def _named_in_ignore_files(self, path: str) -> bool:
-        from pathspec import GitIgnoreSpec
-
         file = self.root / path
         for folder in file.parents:
             for name in (".gitignore", ".git/info/exclude"):
                 with suppress(ValueError):
-                    patterns = GitIgnoreSpec.from_lines(read_file(folder / name).text.splitlines())
-                    if (verdict := patterns.check_file(file.relative_to(folder)).include) is not None:
+                    ignored = patterns.compiled(read_file(folder / name).text.splitlines())
+                    if (verdict := ignored.check_file(file.relative_to(folder)).include) is not None:
                         return verdict
             if os.path.lexists(folder / ".git"):
                 break

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from evolvelint.engine import crashes, hook_manager, installed
 from evolvelint.model import Crash, UsageError
 
 if TYPE_CHECKING:
@@ -17,16 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 ENTRY_POINT_GROUP = "evolvelint"
-
-
-def crash_of(error: BaseException, rule: str, plugin: str, path: str) -> Crash:
-    """Record an exception, naming the line that raised it."""
-    import traceback
-
-    frames = traceback.extract_tb(error.__traceback__)
-    place = f" ({os.path.basename(frames[-1].filename)}:{frames[-1].lineno})" if frames else ""
-    message = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-    return Crash(rule, plugin, path, message + place, "".join(traceback.format_exception(error)))
+_HOOK_MARK = "evolvelint_impl"  # the attribute that pluggy's marker sets
 
 
 def plugin_of(implementation: pluggy.HookImpl) -> str:
@@ -34,40 +26,52 @@ def plugin_of(implementation: pluggy.HookImpl) -> str:
 
 
 class Plugins:
+    """`crashes` holds all that went wrong in a plugin outside a rule, and `mistakes` the part that it declared."""
+
     def __init__(self) -> None:
         self.crashes: list[Crash] = []
+        self.mistakes: list[Crash] = []
+        self._loaded: list[object] = []
 
     @cached_property
     def manager(self) -> pluggy.PluginManager:
-        """Made for the first plugin, so that a check without any need not import pluggy."""
-        import pluggy
+        """Made for the first plugin with a hook, so that a check without any need not import pluggy."""
+        return hook_manager.new_manager()
 
-        from evolvelint import hookspecs
-
-        manager = pluggy.PluginManager("evolvelint")
-        manager.add_hookspecs(hookspecs)
-        return manager
+    def blame(self, plugin: str, error: BaseException) -> None:
+        """Record a plugin's fault once. The run goes on without the part at fault."""
+        is_mistake = isinstance(error, UsageError)
+        crash = Crash("", plugin, "", str(error)) if is_mistake else crashes.crash_of(error, "", plugin, "")
+        if all(crash[:4] != known[:4] for known in self.crashes):
+            self.crashes.append(crash)
+            self.mistakes += [crash] if is_mistake else []
 
     def load_installed(self) -> Iterator[tuple[str, object]]:
-        if not _may_have_entry_points():
-            return
-        from importlib.metadata import entry_points
-
-        for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
-            yield from self._load(entry.dist.name if entry.dist else entry.name, entry.load)
+        if _may_have_entry_points():
+            for name, load in installed.entry_points_in(ENTRY_POINT_GROUP):
+                yield from self._load(name, load)
 
     def load_named(self, plugin: object) -> Iterator[tuple[str, object]]:
         """A module's name, as `-p` gives it, or the plugin object itself."""
-        if isinstance(plugin, str):
-            yield from self._load(plugin, partial(_import_named, plugin))
-        else:
+        if not isinstance(plugin, str):
             yield from self._load(getattr(plugin, "__name__", type(plugin).__name__), lambda: plugin)
+        elif not all(part.isidentifier() for part in plugin.split(".")) or plugin.endswith(".py"):
+            raise UsageError(f"plugin {plugin}: -p takes a module's name, not a path; put its folder on PYTHONPATH")
+        else:
+            yield from self._load(plugin, partial(import_module, plugin), asked_for=plugin)
 
-    def call_each(self, hook: str, checked: Callable[[Any], T], **arguments: Any) -> Iterator[tuple[str, T]]:
+    def add_hooks(self, name: str, plugin: object) -> None:
+        if any(callable(value) and hasattr(value, _HOOK_MARK) for value in _members(plugin)):
+            try:
+                hook_manager.register(self.manager, name, plugin)
+            except UsageError as error:
+                self.blame(name, error)
+
+    def call_each(self, hook: str, checked: Callable[[Any], T], **arguments: Any) -> Iterator[tuple[object, T]]:
         """Each implementation's plugin and answer. `checked` converts an answer, and raises at a malformed one."""
         for implementation in self.implementations(hook):
             if (answer := self.call(implementation, checked, **arguments)) is not None:
-                yield plugin_of(implementation), answer
+                yield implementation.plugin, answer
 
     def implementations(self, hook: str) -> list[pluggy.HookImpl]:
         return getattr(self.manager.hook, hook).get_hookimpls()[::-1] if "manager" in vars(self) else []
@@ -79,40 +83,27 @@ class Plugins:
             answer = implementation.function(*[arguments[name] for name in implementation.argnames])
             return None if answer is None else checked(answer)
         except (Exception, SystemExit) as error:
-            if (crash := crash_of(error, "", plugin_of(implementation), "")) not in self.crashes:
-                self.crashes.append(crash)
+            self.blame(plugin_of(implementation), error)
             return None
 
-    def _load(self, name: str, load: Callable[[], object]) -> Iterator[tuple[str, object]]:
+    def _load(self, name: str, load: Callable[[], object], asked_for: str = "") -> Iterator[tuple[str, object]]:
         try:
             plugin = load()
-        except UsageError as error:
-            raise UsageError(f"plugin {name}: {error}") from None
         except (Exception, SystemExit) as error:
-            self.crashes.append(crash_of(error, "", name, ""))
+            if isinstance(error, ModuleNotFoundError) and f"{asked_for}.".startswith(f"{error.name}."):
+                advice = "no such module; install it, or put its folder on PYTHONPATH"
+                raise UsageError(f"plugin {name}: {advice}") from None
+            self.blame(name, error)
             return
-        if self.manager.is_registered(plugin):
-            return
-        from pluggy import PluginValidationError
-
-        try:
-            # One distribution may ship several plugin modules.
-            self.manager.register(plugin, f"{name}#{len(self.manager.list_name_plugin())}")
-            self.manager.check_pending()
-        except PluginValidationError as error:
-            raise UsageError(f"plugin {name}: {str(error).splitlines()[0]}") from None
-        yield name, plugin
+        if not any(plugin is known for known in self._loaded):
+            self._loaded.append(plugin)
+            self.add_hooks(name, plugin)
+            yield name, plugin
 
 
-def _import_named(name: str) -> object:
-    if not all(part.isidentifier() for part in name.split(".")) or name.endswith(".py"):
-        raise UsageError("-p takes a module's name, not a path; put its folder on PYTHONPATH")
-    try:
-        return import_module(name)
-    except ModuleNotFoundError as error:
-        if error.name and f"{name}.".startswith(f"{error.name}."):
-            raise UsageError("no such module; install it, or put its folder on PYTHONPATH") from None
-        raise
+def _members(plugin: object) -> list[object]:
+    """A plugin is a module, or an object whose hooks may be methods."""
+    return [value for holder in (plugin, *type(plugin).__mro__) for value in getattr(holder, "__dict__", {}).values()]
 
 
 def _may_have_entry_points() -> bool:

@@ -1,190 +1,278 @@
-"""Every rule, fixer, fixture and host of a run. Built-in ones are imported when first asked for."""
+"""Everything that the built-in catalogue and the plugins offer to one run, imported when it is first asked for."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from evolvelint.engine.declarations import Declaration, Family, Fixer, Fixture, Rule, declarations_of
-from evolvelint.engine.discovery import Installation
-from evolvelint.engine.kinds import KIND_TITLES
-from evolvelint.engine.plugins import Plugins, crash_of
-from evolvelint.engine.suggest import unknown
-from evolvelint.engine.workspace import Workspace
+from evolvelint.engine import suggest
+from evolvelint.engine.catalogue import Catalogue, Command, Family
+from evolvelint.engine.declarations import Declaration, Fixer, Fixture, Rule, declarations_of
+from evolvelint.engine.kinds import Kind
+from evolvelint.engine.plugins import Plugins
+from evolvelint.lazy import resolved
 from evolvelint.model import UsageError
 
 BUILT_IN = "evolvelint"
-# Each package lists its rule `FAMILIES`, its `FIXTURES` by module, and the modules that hold its `COMMIT_HOOKS`.
-_SUBJECTS = ("core", "skills", "memory", "memory.upkeep", "ledgers", "growth", "autopilot")
-_HOSTS = {
-    "openclaw": "openclaw:OpenClaw",
-    "claude-code": "claude_code:ClaudeCode",
-    "codex": "codex:Codex",
-    "agentskills": "agentskills:AgentSkills",
-}
-_HOSTS_THAT_NAME_WORKSPACES = ("openclaw",)
-UNUSED_SUPPRESSION = "unused-suppression"  # reported by the engine; the rule holds only its manual page
 ENGINE_FIXTURES = ("workspace", "config", "now", "environ", "git", "hosts")
+_BUILT_IN_CATALOGUE = "evolvelint.builtin"
+
+
+class Plugin:
+    """One plugin module. Its fixtures are its own, so that no name of anyone else's can collide with them."""
+
+    def __init__(self, name: str, module: object) -> None:
+        self.name = name
+        self.module = module
+        self.fixtures: dict[str, Fixture | str] = {}  # a fixture that is not imported yet is given by its module
+
+
+class Offered(NamedTuple):
+    """An entry of a catalogue, and the plugin that it comes from."""
+
+    plugin: Plugin
+    value: Any
 
 
 class Registry:
     def __init__(self, plugins: Sequence[object] = (), *, autoload: bool = True) -> None:
         self.plugins = Plugins()
-        self.families: dict[str, Family] = {}  # by rule id
-        self.plugin_hosts: dict[str, Any] = {}
+        self.families: dict[str, Family] = {}  # by rule id, for the rules that a catalogue lists
+        self._offered: dict[str, dict[str, Offered]] = {what: {} for what in ("rule id", "host", "kind")}
+        self._offered |= {"format": {}, "command": {}}
         self._rules: dict[str, Rule] = {}
         self._fixers: dict[str, list[Fixer]] = {}
-        self._fixtures: dict[str, Fixture] = {}
-        self._fixture_modules: dict[str, str] = {}
-        self._commit_hooks: list[str] = []
+        self._fixer_modules: dict[str, list[Offered]] = {}
+        self._write_hooks: list[Offered] = []
         self._imported: set[str] = set()
-        for subject in _SUBJECTS:
-            self._list_built_in(f"evolvelint.subjects.{subject}")
-        self.families[UNUSED_SUPPRESSION] = Family("suppressions", [UNUSED_SUPPRESSION], lambda workspace: False)
-        loaded = [*self.plugins.load_installed()] if autoload else []
+        self._owners: dict[Declaration, Plugin] = {}
+        self._arguments: dict[Declaration, tuple[Fixture | str, ...]] = {}
+        loaded = [(BUILT_IN, resolved(_BUILT_IN_CATALOGUE)), *(self.plugins.load_installed() if autoload else ())]
         loaded += [found for plugin in plugins for found in self.plugins.load_named(plugin)]
-        self._add_plugins(loaded)
+        self._plugins = [Plugin(name, module) for name, module in loaded]
+        self._read_plugins()
+        self.kinds: dict[str, Kind] = {name: kind for name, (_, kind) in self._offered["kind"].items()}
+        self._drop_unusable()
 
     @property
     def rule_ids(self) -> list[str]:
-        return list(dict.fromkeys([*self.families, *self._rules]))
+        return list(self._offered["rule id"])
 
     @property
     def fixture_names(self) -> list[str]:
-        return list(dict.fromkeys([*ENGINE_FIXTURES, *self._fixture_modules, *self._fixtures]))
+        return list(dict.fromkeys([*ENGINE_FIXTURES, *(name for plugin in self._plugins for name in plugin.fixtures)]))
 
     @property
     def host_names(self) -> list[str]:
-        return [*_HOSTS, *self.plugin_hosts]
+        return list(self._offered["host"])
+
+    @property
+    def commands(self) -> dict[str, Command]:
+        return {name: command for name, (_, command) in self._offered["command"].items()}
+
+    def offered(self, what: str, name: str) -> Offered:
+        """The entry of a "rule id", "host", "kind", "format" or "command", not imported yet."""
+        if name not in self._offered[what]:
+            raise suggest.unknown(what.removesuffix(" id"), name, self._offered[what])
+        return self._offered[what][name]
 
     def rule(self, id: str) -> Rule:
-        if id in self.families:
-            self._import(f"evolvelint.rules.{self.families[id].module}")
+        """A rule whose plugin is at fault finds nothing, and the fault is reported once."""
         if id not in self._rules:
-            raise unknown("rule", id, self.rule_ids)
+            plugin, module = self.offered("rule id", id)
+            if self._import(plugin, module) and id not in self._rules:
+                self.plugins.blame(plugin.name, UsageError(f"{module} does not declare the rule '{id}'"))
+            self._rules.setdefault(id, self._stand_in(plugin, id))
         return self._rules[id]
 
     def fixers(self, rule: str) -> list[Fixer]:
         """A rule's fixers, the safest first."""
-        if rule in self.families:
-            module = f"evolvelint.fixers.{self.families[rule].module}"
-            if module not in self._imported and find_spec(module):
-                self._import(module)
-            self._imported.add(module)
-        return sorted(self._fixers.get(rule, ()), key=lambda fixer: fixer.level)
-
-    def fixture(self, name: str) -> Fixture:
-        if name in self._fixture_modules:
-            self._import(self._fixture_modules[name])
-        if name not in self._fixtures:
-            raise unknown("fixture", name, self.fixture_names)
-        return self._fixtures[name]
+        for plugin, module in self._fixer_modules.pop(rule, ()):
+            self._import(plugin, module)
+        return sorted(self._fixers.get(rule, ()), key=lambda fixer: (fixer.level, fixer.plugin != BUILT_IN))
 
     def host(self, name: str) -> Any:
-        if name in self.plugin_hosts:
-            return self.plugin_hosts[name]
-        if name not in _HOSTS:
-            raise unknown("host", name, self.host_names)
-        module, _, attribute = _HOSTS[name].partition(":")
-        return getattr(import_module(f"evolvelint.hosts.{module}"), attribute)
+        """A host's class, or None if its plugin cannot import it."""
+        plugin, reference = self.offered("host", name)
+        try:
+            host = resolved(reference)
+            if host.name != name:
+                raise UsageError(f"the host that it lists as '{name}' calls itself '{host.name}'")
+        except (Exception, SystemExit) as error:
+            self.plugins.blame(plugin.name, error)
+            return None
+        return host
 
-    def installations(self, environ: Mapping[str, str]) -> list[Installation]:
-        """What the hosts' live configs say about where their workspaces are."""
-        return [
-            Installation(state, name, workspaces)
-            for name in (_HOSTS_THAT_NAME_WORKSPACES if environ else ())
-            for state, workspaces in self.host(name).installations(environ).items()
-        ]
+    def imported_hosts(self) -> dict[str, Any]:
+        """The hosts that were given as classes, which can be asked without importing anything."""
+        return {name: host for name, (_, host) in self._offered["host"].items() if not isinstance(host, str)}
 
-    def detected_hosts(self, workspace: Workspace) -> tuple[str, ...]:
-        """The plugins' hosts that claim this workspace."""
-        detected = []
-        for name, host in self.plugin_hosts.items():
-            try:
-                if host.detect(workspace):
-                    detected.append(name)
-            except Exception as error:
-                self.plugins.crashes.append(crash_of(error, "", host.__module__, ""))
-        return tuple(detected)
+    def fixture(self, name: str, asker: Plugin | None = None) -> Fixture | str:
+        """The asker's own fixture, or else the built-in one, or else another plugin's. The engine's are text."""
+        own = [it for it in (asker, *self._plugins) if it and asker and it.name == asker.name != BUILT_IN]
+        if name in ENGINE_FIXTURES and not any(name in plugin.fixtures for plugin in own):
+            return name
+        plugin = next((plugin for plugin in (*own, *self._plugins) if name in plugin.fixtures), None)
+        if plugin is None:
+            raise suggest.unknown("fixture", name, self.fixture_names)
+        if isinstance(module := plugin.fixtures[name], str):
+            self._import(plugin, module)
+        if isinstance(fixture := plugin.fixtures[name], str):
+            raise UsageError(f"{fixture} does not declare the fixture '{name}'")
+        return fixture
 
-    def needed_by(self, declaration: Declaration, path: tuple[str, ...] = ()) -> list[Fixture]:
+    def plugin_with_module(self, module: str) -> Plugin | None:
+        """The plugin that the code of this module belongs to, if it declares anything there."""
+        if module.startswith(f"{BUILT_IN}."):
+            return self._plugins[0]
+        return next((owner for it, owner in self._owners.items() if it.function.__module__ == module), None)
+
+    def arguments(self, declaration: Declaration) -> tuple[Fixture | str, ...]:
+        """The fixture behind each positional parameter."""
+        if declaration not in self._arguments:
+            owner, is_fixer = self._owners.get(declaration), isinstance(declaration, Fixer)
+            self._arguments[declaration] = tuple(
+                name if is_fixer and name == "finding" else self.fixture(name, owner) for name in declaration.fixtures
+            )
+        return self._arguments[declaration]
+
+    def needed_by(self, declaration: Declaration, path: tuple[Fixture, ...] = ()) -> list[Fixture]:
         """The fixtures behind a declaration, each after those that it needs itself."""
-        needed: dict[str, Fixture] = {}
-        for name in declaration.fixtures:
-            if name in ENGINE_FIXTURES or (name == "finding" and isinstance(declaration, Fixer)):
+        needed: list[Fixture] = []
+        for fixture in self.arguments(declaration):
+            if isinstance(fixture, str):
                 continue
-            if name in path:
-                raise UsageError(f"fixtures need each other: {' -> '.join([*path, name])}")
-            fixture = self.fixture(name)
-            needed |= {inner.name: inner for inner in self.needed_by(fixture, (*path, name))} | {name: fixture}
-        return list(needed.values())
+            if fixture in path:
+                raise UsageError(f"fixtures need each other: {' -> '.join(it.name for it in (*path, fixture))}")
+            needed += [*self.needed_by(fixture, (*path, fixture)), fixture]
+        return list(dict.fromkeys(needed))
+
+    def is_usable(self, declaration: Declaration) -> bool:
+        """Whether all that a declaration names exists. If not, its plugin is blamed."""
+        try:
+            if isinstance(declaration, Fixer):
+                self.offered("rule id", declaration.rule)
+            for kind in sorted(declaration.kinds) if isinstance(declaration, Rule) else ():
+                self.offered("kind", kind)
+            self.needed_by(declaration)
+        except UsageError as error:
+            self.plugins.blame(declaration.plugin, UsageError(f"{declaration.function.__name__}: {error}"))
+            return False
+        return True
 
     def options(self, rule: str) -> dict[str, Declaration]:
         """A rule's options and who declares each: the rule, its fixers, or their fixtures."""
-        own: list[Declaration] = [self.rule(rule), *self.fixers(rule)]
+        own: list[Declaration] = [*filter(self.is_usable, [self.rule(rule), *self.fixers(rule)])]
         options: dict[str, Declaration] = {}
         for declaration in [*own, *(fixture for one in own for fixture in self.needed_by(one))]:
             options |= {name: declaration for name in declaration.options if name not in options}
         return options
 
-    def load_commit_hooks(self) -> None:
-        for module in self._commit_hooks:
-            if not self.plugins.manager.has_plugin(f"{BUILT_IN}#{module}"):
-                self.plugins.manager.register(import_module(module), f"{BUILT_IN}#{module}")
+    def load_write_hooks(self) -> None:
+        """Raises if one cannot be imported: nothing may be written without the locks that it would take."""
+        for plugin, module in self._write_hooks:
+            self.plugins.add_hooks(plugin.name, resolved(module))
 
-    def _list_built_in(self, package: str) -> None:
-        manifest = import_module(package)
-        self.families |= {id: family for family in getattr(manifest, "FAMILIES", ()) for id in family.rules}
-        for module, names in getattr(manifest, "FIXTURES", {}).items():
-            self._fixture_modules |= dict.fromkeys(names, f"{package}.{module}")
-        self._commit_hooks += [f"{package}.{module}" for module in getattr(manifest, "COMMIT_HOOKS", ())]
-
-    def _import(self, module: str) -> None:
-        if module not in self._imported:
-            self._imported.add(module)
-            self._add(BUILT_IN, vars(import_module(module)).values())
-
-    def _add_plugins(self, loaded: list[tuple[str, object]]) -> None:
-        added = [one for name, plugin in loaded for one in self._add(name, vars(plugin).values())]
-        for name, functions in self.plugins.call_each("evolvelint_rules", list):
-            added += self._add(name, functions)
-        for name, hosts in self.plugins.call_each("evolvelint_hosts", lambda hosts: {it.name: it for it in hosts}):
-            if taken := hosts.keys() & set(self.host_names):
-                raise UsageError(f"plugin {name}: the host '{min(taken)}' is already defined")
-            self.plugin_hosts |= hosts
-        for declaration in added:
+    def _read_plugins(self) -> None:
+        for plugin in self._plugins:
             try:
-                if isinstance(declaration, Fixer) and declaration.rule not in self.rule_ids:
-                    raise unknown("rule", declaration.rule, self.rule_ids)
-                if isinstance(declaration, Rule) and (wrong := declaration.kinds - KIND_TITLES.keys()):
-                    raise unknown("kind", min(wrong), KIND_TITLES)
-                self.needed_by(declaration)
-            except UsageError as error:
-                raise UsageError(f"plugin {declaration.plugin}: {declaration.function.__name__}: {error}") from None
+                for catalogue in _catalogues_in(plugin.module):
+                    self._list(plugin, catalogue)
+            except (Exception, SystemExit) as error:
+                self.plugins.blame(plugin.name, error)
+            self._declare(plugin, getattr(plugin.module, "__dict__", {}).values())
+        by_module = {id(plugin.module): plugin for plugin in self._plugins}
+        for module, functions in self.plugins.call_each("evolvelint_rules", list):
+            self._declare(by_module[id(module)], functions)
+        for module, hosts in self.plugins.call_each("evolvelint_hosts", lambda hosts: {it.name: it for it in hosts}):
+            self._list(by_module[id(module)], Catalogue(hosts=hosts))
+        for module, formats in self.plugins.call_each("evolvelint_formats", dict):
+            self._list(by_module[id(module)], Catalogue(formats=formats))
 
-    def _add(self, plugin: str, values: Iterable[object]) -> list[Declaration]:
-        added = []
+    def _list(self, plugin: Plugin, catalogue: Catalogue) -> None:
+        for family in catalogue.rules:
+            self.families |= {id: family for id in family.rules if self._claim("rule id", id, plugin, family.module)}
+        for module, ids in catalogue.fixers.items():
+            for id in ids:
+                self._fixer_modules.setdefault(id, []).append(Offered(plugin, module))
+        for module, names in catalogue.fixtures.items():
+            plugin.fixtures |= dict.fromkeys(names, module)
+        kinds = {kind.name: kind for kind in catalogue.kinds}
+        tables = {"host": catalogue.hosts, "kind": kinds, "format": catalogue.formats, "command": catalogue.commands}
+        for what, table in tables.items():
+            for name, value in table.items():
+                self._claim(what, name, plugin, value)
+        self._write_hooks += [Offered(plugin, module) for module in catalogue.write_hooks]
+
+    def _claim(self, what: str, name: str, plugin: Plugin, value: object) -> bool:
+        """The first to offer a name keeps it."""
+        first = self._offered[what].setdefault(name, Offered(plugin, value))
+        if first.value is not value:
+            self._duplicate(plugin, what, name, first.plugin)
+        return first.value is value
+
+    def _duplicate(self, plugin: Plugin, what: str, name: str, first: Plugin) -> None:
+        message = f"duplicate {what} '{name}', already defined by {first.name}; rename it"
+        self.plugins.blame(plugin.name, UsageError(message))
+
+    def _import(self, plugin: Plugin, module: str) -> bool:
+        """Whether the module was imported just now, and without a fault."""
+        if module in self._imported:
+            return False
+        self._imported.add(module)
+        try:
+            values = list(vars(resolved(module)).values())
+        except (Exception, SystemExit) as error:
+            self.plugins.blame(plugin.name, error)
+            return False
+        self._declare(plugin, values, listed=True)
+        return True
+
+    def _declare(self, plugin: Plugin, values: Iterable[object], *, listed: bool = False) -> None:
         for declaration in [found for value in values for found in declarations_of(value)]:
-            built_in = declaration.function.__module__.startswith("evolvelint.")
-            if built_in and plugin != BUILT_IN:
+            if declaration.function.__module__.startswith(f"{BUILT_IN}.") and plugin.name != BUILT_IN:
                 continue
-            declaration.plugin = plugin
+            declaration.plugin = self._owners.setdefault(declaration, plugin).name
             if isinstance(declaration, Rule):
-                _claim("rule id", declaration.id, declaration, self._rules, () if built_in else self.families)
+                if self._may_declare(plugin, declaration, listed):
+                    self._rules[declaration.id] = declaration
             elif isinstance(declaration, Fixture):
-                reserved = () if built_in else (*ENGINE_FIXTURES, "finding", *self._fixture_modules)
-                _claim("fixture", declaration.name, declaration, self._fixtures, reserved)
+                if plugin.fixtures.get(declaration.name, "") is declaration:
+                    continue
+                if isinstance(plugin.fixtures.get(declaration.name, ""), Fixture):
+                    self._duplicate(plugin, "fixture", declaration.name, plugin)
+                else:
+                    plugin.fixtures[declaration.name] = declaration
             elif isinstance(declaration, Fixer) and declaration not in self._fixers.setdefault(declaration.rule, []):
                 self._fixers[declaration.rule].append(declaration)
-            added.append(declaration)
-        return added
+
+    def _may_declare(self, plugin: Plugin, rule: Rule, listed: bool) -> bool:
+        if not listed:
+            return self._claim("rule id", rule.id, plugin, rule)
+        if rule.id not in self._offered["rule id"]:
+            self.plugins.blame(plugin.name, UsageError(f"its catalogue does not list the rule '{rule.id}'"))
+            return False
+        return self._offered["rule id"][rule.id].plugin is plugin
+
+    def _drop_unusable(self) -> None:
+        """What a plugin declares outright is checked at once, so that a slip shows wherever the plugin is run."""
+        for declaration in [it for it in list(self._owners) if it.plugin != BUILT_IN and not self.is_usable(it)]:
+            if isinstance(declaration, Fixer):
+                self._fixers[declaration.rule].remove(declaration)
+
+    def _stand_in(self, plugin: Plugin, id: str) -> Rule:
+        def unavailable() -> None:
+            """This rule could not be loaded."""
+
+        rule = Rule(unavailable, id, "warning", (), enabled=False)
+        rule.plugin = plugin.name
+        return rule
 
 
-def _claim(what: str, name: str, declaration: Declaration, taken: dict[str, Any], reserved: Iterable[str]) -> None:
-    if name in reserved or taken.setdefault(name, declaration) is not declaration:
-        owner = BUILT_IN if name in reserved else taken[name].plugin
-        raise UsageError(
-            f"plugin {declaration.plugin}: duplicate {what} '{name}', already defined by {owner}; rename it"
-        )
+def _catalogues_in(module: object) -> Iterator[Catalogue]:
+    """The catalogues in a module's namespace, each followed by those that it includes."""
+    values = [module] if isinstance(module, Catalogue) else list(getattr(module, "__dict__", {}).values())
+    for catalogue in (value for value in values if isinstance(value, Catalogue)):
+        yield catalogue
+        for included in catalogue.include:
+            yield from _catalogues_in(resolved(included))

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from evolvelint.engine import config_file, options, patterns, suggest
 from evolvelint.engine.config import CONFIG_NAME, Config, is_glob, matches
 from evolvelint.engine.declarations import Rule
-from evolvelint.engine.discovery import locate
+from evolvelint.engine.discovery import Discovery
 from evolvelint.engine.git import Git
-from evolvelint.engine.kinds import classify
-from evolvelint.engine.lint import Pass
-from evolvelint.engine.registry import Registry
-from evolvelint.engine.suggest import unknown
+from evolvelint.engine.registry import BUILT_IN, Registry
 from evolvelint.engine.workspace import Workspace
 from evolvelint.model import SEVERITIES, Finding, Severity, UsageError
 
@@ -35,12 +33,11 @@ class Request(NamedTuple):
     baseline: Callable[[list[Finding]], list[Finding]] | None = None  # leaves out the accepted findings
     environ: Mapping[str, str] = os.environ
     progress: Progress | None = None
-    may_fork: bool = False  # only the command knows that the process is its own
     home: bool = True  # false judges the folder alone
 
 
 def find_workspaces(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Workspace]:
-    return locate(paths, registry.installations(request.environ) if request.home else ())
+    return Discovery(registry, request.environ if request.home else {}).locate(paths)
 
 
 def open_sessions(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Session]:
@@ -67,9 +64,6 @@ class Session:
         self._check_names()
         self._apply_config()
 
-    def lint(self, workspace: Workspace | None = None) -> Pass:
-        return Pass(self, workspace or self.workspace)
-
     def refresh(self) -> None:
         """Forget what was read, after the files may have changed."""
         self.workspace = self.workspace._reopened()
@@ -91,31 +85,30 @@ class Session:
         rules = []
         for id in filter(self.selects, self.registry.rule_ids):
             named = id in self.config.rules or id in self.config.select
-            family = self.registry.families.get(id)
             # An option can point a rule at files of its own, in a folder of any kind.
-            if family and not family.applies(workspace) and not (self.options(id) and workspace.scope is None):
+            if not self._applies(id, workspace) and not (self.options(id) and workspace.scope is None):
                 continue
             rule = self.registry.rule(id)
-            if (rule.enabled or named) and (not rule.kinds or rule.kinds & workspace.kinds):
+            fits = not rule.kinds or rule.kinds & workspace.kinds
+            if (rule.enabled or named) and fits and self.registry.is_usable(rule):
                 rules.append(rule)
         return rules
 
-    def hosts_for(self, workspace: Workspace) -> list[Any]:
-        limits = self.config.limits
-        return [self.registry.host(name)(workspace, limits.get(name, {}), self.environ) for name in workspace.hosts]
+    def _applies(self, rule: str, workspace: Workspace) -> bool:
+        family = self.registry.families.get(rule)
+        try:
+            return not family or not family.applies or family.applies(workspace)
+        except Exception as error:
+            self.registry.plugins.blame(self.registry.offered("rule id", rule).plugin.name, error)
+            return False
 
-    def filtered(self, lint: Pass) -> list[Finding]:
-        """A pass's findings after comments in the files, plugins and the baseline have had their say."""
-        findings = lint.findings
-        if lint.workspace._directive_files():
-            from evolvelint.engine.suppressions import apply_suppressions
-
-            findings = apply_suppressions(lint)
-        plugins = self.registry.plugins
-        for implementation in plugins.implementations("evolvelint_filter_findings"):
-            kept = plugins.call(implementation, _only_findings, findings=tuple(findings), workspace=lint.workspace)
-            findings = findings if kept is None else kept
-        return self.request.baseline(findings) if self.request.baseline else findings
+    def _open_host(self, name: str, view: Workspace) -> Any:
+        host = self.registry.host(name) if name in self.registry.host_names else None
+        try:
+            return host and host(view, self.config.limits.get(name, {}), self.environ)
+        except Exception as error:
+            self.registry.plugins.blame(self.registry.offered("host", name).plugin.name, error)
+            return None
 
     def _open_git(self) -> Git:
         since = self.request.since
@@ -129,9 +122,7 @@ class Session:
         if isinstance(request.config, Config):
             config = request.config
         elif request.config or CONFIG_NAME in self.workspace.entries():
-            from evolvelint.engine.config_file import load_config
-
-            config = load_config(request.config or self.workspace.read(CONFIG_NAME))
+            config = config_file.load_config(request.config or self.workspace.read(CONFIG_NAME))
         if config.max_auto_level > _HIGHEST_UNTRUSTED_LEVEL and not config.trusted:
             self.notices.append(
                 f"{CONFIG_NAME} cannot lift max_auto_level above 1, as agents can write it; use --config FILE"
@@ -151,27 +142,27 @@ class Session:
         )
 
     def _checked_options(self, rule: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        from evolvelint.engine.options import checked
-
         if is_glob(rule):
             raise UsageError(f"a severity or an option is set for one rule's id, not for the glob '{rule}'")
         if not self.knows(rule):
             return {}
         if values.get("severity", "info") not in SEVERITIES:
-            raise unknown("severity", values["severity"], SEVERITIES, rule)
+            raise suggest.unknown("severity", values["severity"], SEVERITIES, rule)
         chosen = {name: value for name, value in values.items() if name != "severity"}
         declared = self.registry.options(rule) if chosen else {}
+        if self.registry.plugins.crashes:  # the module that declares an option may be the one that failed
+            chosen = {name: value for name, value in chosen.items() if name in declared}
         for name in chosen:
             if name not in declared:
-                raise unknown("option", name, [*declared, "severity"], rule)
-        options = {name: checked(value, declared[name], name, rule) for name, value in chosen.items()}
-        if rule in self.registry.families:
-            self._note_missing_files(rule, options)
-        return options
+                raise suggest.unknown("option", name, [*declared, "severity"], rule)
+        checked = {name: options.checked(value, declared[name], name, rule) for name, value in chosen.items()}
+        if checked and self.registry.rule(rule).plugin == BUILT_IN:
+            self._note_missing_files(rule, checked)
+        return checked
 
-    def _note_missing_files(self, rule: str, options: Mapping[str, Any]) -> None:
+    def _note_missing_files(self, rule: str, values: Mapping[str, Any]) -> None:
         """A rule skips a ledger that is absent, so a mistyped path would pass for a clean one."""
-        for name, path in options.items():
+        for name, path in values.items():
             if name.endswith("path") and isinstance(path, str) and not self.workspace.exists(path):
                 self.notices.append(f"{rule}.{name} names a file or folder that does not exist")
 
@@ -182,36 +173,27 @@ class Session:
             return True
         if self.registry.plugins.crashes:
             return False
-        raise unknown("rule", pattern, ids)
+        raise suggest.unknown("rule", pattern, ids)
 
     def _check_names(self) -> None:
         config = self.config
         for pattern in (*config.select, *config.ignore, *config.levels):
             self.knows(pattern)
         for host in (*config.hosts, *config.limits):
-            if host not in self.registry.host_names:
-                raise unknown("host", host, self.registry.host_names)
+            if host not in self.registry.host_names and not self.registry.plugins.crashes:
+                raise suggest.unknown("host", host, self.registry.host_names)
         for host, limits in config.limits.items():
+            model = self.registry.host(host) if host in self.registry.host_names else None
             for name in limits:
-                if name not in (known := self.registry.host(host).limits):
-                    raise unknown("limit", name, known, f"limits.{host}")
+                if model and name not in (known := model.limits):
+                    raise suggest.unknown("limit", name, known, f"limits.{host}")
 
     def _apply_config(self) -> None:
         workspace = self.workspace
         if self.config.exclude:
-            from pathspec import GitIgnoreSpec
-
             try:
-                workspace._excluded = GitIgnoreSpec.from_lines(self.config.exclude).match_file
+                workspace._excluded = patterns.compiled(self.config.exclude).match_file
             except ValueError as error:
                 raise UsageError(f"{self.config.source}: exclude: {error}") from None
-        classify(workspace, self.config.hosts)
-        if not self.config.hosts:
-            workspace.hosts += self.registry.detected_hosts(workspace)
-
-
-def _only_findings(answer: Iterable[Any]) -> list[Finding]:
-    kept = list(answer)
-    if not all(isinstance(finding, Finding) and finding.rule for finding in kept):
-        raise TypeError("evolvelint_filter_findings returns findings that it was given")
-    return kept
+        workspace._open_host, workspace._hosts = self._open_host, {}
+        Discovery(self.registry, self.environ).classify(workspace, self.config.hosts)

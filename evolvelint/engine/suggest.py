@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from evolvelint.model import UsageError
 
 _LISTED_AT_MOST = 10
 
 
-def did_you_mean(name: object, known: Iterable[str]) -> str:
+def did_you_mean(name: object, known: Iterable[str], likeness: float = 0.6) -> str:
     """The end of a message, or nothing when no known name is close."""
-    from difflib import get_close_matches
-
-    close = get_close_matches(str(name), list(known), n=1)
+    close = get_close_matches(str(name), list(known), n=1, cutoff=likeness)
     return f"; did you mean '{close[0]}'?" if close else ""
 
 

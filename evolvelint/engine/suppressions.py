@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 from evolvelint.engine.config import matches
-from evolvelint.engine.registry import UNUSED_SUPPRESSION
+from evolvelint.engine.session import Session
 from evolvelint.engine.suggest import did_you_mean
+from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.model import Finding, Span
 
-if TYPE_CHECKING:
-    from evolvelint.engine.lint import Pass
-
+UNUSED_SUPPRESSION = "unused-suppression"
 _DIRECTIVE = re.compile(
     r"(<!--|(?:^|(?<=\s))#)[ \t]*evolvelint:[ \t]*([\w-]+)"
     r"[ \t]*=[ \t]*([\w*?-]+(?:[ \t]*,[ \t]*[\w*?-]+)*)"
@@ -33,29 +32,31 @@ class Suppression(NamedTuple):
         return self.word in _WORDS and self.line in (None, finding.line) and matches(finding.rule, (self.rule,))
 
 
-def apply_suppressions(lint: Pass) -> list[Finding]:
-    """The findings that no comment covers, and one for each comment that covers none."""
-    workspace = lint.workspace
+def apply(
+    session: Session, workspace: Workspace, found: Sequence[Finding], rules: Sequence[str], silent: Set[tuple[str, str]]
+) -> list[Finding]:
+    """The findings that no comment covers, and one for each comment that covers none.
+
+    `rules` are the ids that were run, and `silent` holds each rule and path where one skipped or crashed.
+    """
     by_path = {path: workspace.read(path).parsed(_suppressions) for path in workspace._directive_files()}
     kept, used = [], set()
-    for finding in lint.findings:
+    for finding in found:
         covering = [one for one in by_path.get(finding.path, ()) if one.covers(finding)]
         used.update(covering)
         if not covering:
             kept.append(finding)
-    if lint.session.selects(UNUSED_SUPPRESSION):
-        for suppressions in by_path.values():
+    if session.selects(UNUSED_SUPPRESSION):
+        for path, suppressions in by_path.items():
+            ran = {id for id in rules if not {(id, ""), (id, path)} & silent}
             unused = [one for one in suppressions if one not in used and workspace.in_scope(one.span.path)]
-            findings = filter(None, (_unused(lint, one) for one in unused))
+            findings = filter(None, (_unused(session, one, ran) for one in unused))
             kept += [it for it in findings if not any(one.rule == it.rule and one.covers(it) for one in suppressions)]
     return kept
 
 
-def _unused(lint: Pass, suppression: Suppression) -> Finding | None:
-    session, path = lint.session, suppression.span.path
+def _unused(session: Session, suppression: Suppression, ran: set[str]) -> Finding | None:
     named = [id for id in session.registry.rule_ids if matches(id, (suppression.rule,))]
-    silent = {(it.rule, it.path) for it in lint.skipped} | {(it.rule, it.path) for it in lint.crashes}
-    ran = {rule.id for rule in lint.rules if not {(rule.id, ""), (rule.id, path)} & silent}
     if suppression.word not in _WORDS:
         message = f'This comment does nothing: write "{_FILE}" or "{_NEXT_LINE}"'
     elif not named:

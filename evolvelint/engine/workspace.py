@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import copy
+import io
 import os
 import posixpath
-import re
 import stat
 import time
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from evolvelint.engine.disk import Disk, EntryKind
+from evolvelint.formats.backup_folders import is_backup_copy
 from evolvelint.formats.document import Document
 from evolvelint.formats.jsonl import MAX_LINE_BYTES
 
+STATE_FOLDER = "state"
 _NEVER_WALKED = frozenset({".git", "node_modules", ".trash", ".evolvelint", "__pycache__"})
-_CORE_FILES = ("SOUL.md", "MEMORY.md", "AGENTS.md", "IDENTITY.md", "USER.md")
-_BACKUP_NAME = r"(?i)backup|备份|snapshot|(?<![a-z])(bak|old|copy)(?![a-z])"
 
 # What an overlay holds at a path: new content, the path of the file on disk that was moved there, or nothing.
 Layer = Document | str | None
@@ -27,22 +28,25 @@ Layer = Document | str | None
 class Workspace:
     """The files that rules see. Paths are relative to `root`, with `/`; nothing here writes or raises.
 
-    `kinds` holds what the folder was recognised as: "openclaw", "claude-code", "claude-memory", "codex",
-    "collection", "mind" or "autopilot". `hosts` names the hosts to judge for, and `hosts_named` is true when the
-    user chose them. `scope` holds the files and folders that the user asked about, or None for everything.
+    `kinds` holds what the folder was recognised as, and `traits` what those kinds say of it. `hosts` names the hosts
+    to judge for, and `hosts_named` is true when the user chose them. `scope` holds the files and folders that the
+    user asked about, or None for everything.
     """
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.kinds: frozenset[str] = frozenset()
+        self.traits: frozenset[str] = frozenset()
         self.hosts: tuple[str, ...] = ()
         self.hosts_named = False
         self.scope: tuple[str, ...] | None = None
         self._excluded: Callable[[str], bool] | None = None
         self._not_walked: frozenset[str] = frozenset()  # folders that are workspaces of their own
-        self._shares_config = False  # another workspace of this run reports on the openclaw.json above it
+        self._shares_config = False  # another workspace of this run reports on the host's config above it
         self._found_from_above = False  # the user named a folder that holds this workspace
-        self._role: str | None = None  # what a host's live config says that this folder is: a kind, or "state"
+        self._role: str | None = None  # what a host's live config says that this folder is: a kind, or STATE_FOLDER
+        self._open_host: Callable[[str, Workspace], Any] | None = None  # set by the session
+        self._hosts: dict[str, Any] = {}
         self._disk = Disk(str(root))
         self._overlay: dict[str, Layer] = {}
         self._overlay_entries: dict[str, dict[str, EntryKind | None]] = {}
@@ -131,12 +135,21 @@ class Workspace:
             return False
         return self.scope is None or any(contains(named, path) for named in self.scope)
 
+    def _host(self, name: str) -> Any:
+        """A host's reading of this view, whether or not it is targeted. None if it is not available."""
+        if name not in self._hosts:
+            self._hosts[name] = self._open_host(name, self) if self._open_host else None
+        return self._hosts[name]
+
+    def _targeted_hosts(self) -> list[Any]:
+        return [host for name in self.hosts if (host := self._host(name))]
+
     def _descend(self, start: str) -> Iterator[str]:
         pending = [start]
         while pending:
             folder = pending.pop()
             entries = self.entries(folder)
-            apart = "pyvenv.cfg" in entries or folder in self._not_walked or _is_backup(folder, entries)
+            apart = "pyvenv.cfg" in entries or folder in self._not_walked or is_backup_copy(folder, entries)
             if apart and folder != start:
                 continue
             prefix = f"{folder}/" if folder else ""
@@ -153,11 +166,9 @@ class Workspace:
 
     def _reopened(self) -> Workspace:
         """The same workspace with nothing read yet."""
-        fresh = Workspace(self.root)
-        fresh.kinds, fresh.hosts, fresh.hosts_named = self.kinds, self.hosts, self.hosts_named
-        fresh.scope, fresh._excluded, fresh._not_walked = self.scope, self._excluded, self._not_walked
-        fresh._shares_config, fresh._found_from_above = self._shares_config, self._found_from_above
-        fresh._role = self._role
+        fresh = copy.copy(self)
+        fresh._disk, fresh._hosts = Disk(str(self.root)), {}
+        fresh._overlay, fresh._overlay_entries, fresh._listings, fresh._walks = {}, {}, {}, {}
         return fresh
 
     def _directive_files(self) -> list[str]:
@@ -173,7 +184,7 @@ class Workspace:
         view = copy.copy(self)
         view._overlay = {**self._overlay, **layers}
         view._overlay_entries = {folder: dict(names) for folder, names in self._overlay_entries.items()}
-        view._listings, view._walks = {}, {}
+        view._listings, view._walks, view._hosts = {}, {}, {}
         for path, layer in layers.items():
             folder, _, name = path.rpartition("/")
             view._overlay_entries.setdefault(folder, {})[name] = None if layer is None else "file"
@@ -201,15 +212,7 @@ def contains(folder: str, path: str) -> bool:
     return not folder or path == folder or path.startswith(folder + "/")
 
 
-def _is_backup(folder: str, entries: Mapping[str, EntryKind]) -> bool:
-    if "SOUL.md" not in entries and "MEMORY.md" not in entries:
-        return False
-    return sum(name in entries for name in _CORE_FILES) > 1 and bool(re.search(_BACKUP_NAME, folder))
-
-
 def _lines_of(document: Document) -> Iterator[bytes]:
-    import io
-
     return iter(io.BytesIO(document.data if document.encoding == "utf-8" else document.text.encode()))
 
 

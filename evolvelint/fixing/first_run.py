@@ -9,11 +9,7 @@ from evolvelint.engine.session import Session
 
 class FirstRun:
     def __init__(self, session: Session) -> None:
-        try:
-            self._hosts = session.hosts_for(session.workspace)
-        except Exception:
-            # The rules report a host that cannot be loaded, and that must not stop the fixes that need no host.
-            self._hosts = []
+        self._hosts = session.workspace._targeted_hosts()
 
     def objection(self, paths: Sequence[str]) -> str | None:
         """Why one of these files must not be written yet."""

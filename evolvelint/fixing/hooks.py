@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import pluggy
 
+from evolvelint.engine import crashes
 from evolvelint.engine.fixtures import Fixtures
-from evolvelint.engine.plugins import crash_of, plugin_of
+from evolvelint.engine.plugins import plugin_of
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.draft import Refused
@@ -33,12 +35,14 @@ class _Writing:
 
     def fixture(self, name: str, fix: Fix | None = None) -> Any:
         """A fixture's value on `before`, under the options that the fix's rule gives it."""
-        if fix is None or not self._session.options(fix.rule):
-            return self._fixtures.get(name)
         registry = self._session.registry
+        # A plugin's own fixture comes before a built-in one of its name, so it matters who is asking.
+        asker = registry.plugin_with_module(sys._getframe(1).f_globals.get("__name__", ""))
+        if fix is None or not self._session.options(fix.rule):
+            return self._fixtures.get(name, asker=asker)
         users = [registry.rule(fix.rule), *registry.fixers(fix.rule)]
         used = any(fixture.name == name for user in users for fixture in registry.needed_by(user))
-        return self._fixtures.get(name, self._session.options(fix.rule) if used else {})
+        return self._fixtures.get(name, self._session.options(fix.rule) if used else {}, asker)
 
     def writable(self, path: str) -> str:
         """The absolute place of a file that this run may write, such as a lock; else raises `Skip` with the reason."""
@@ -133,7 +137,7 @@ class Undo(_Writing):
 
 def call_wrapped(session: Session, hook: str, innermost: Callable[[], object], **arguments: Any) -> Crash | None:
     """Call `innermost` inside every plugin's wrapper. Returns the crash, if one of them raised."""
-    session.registry.load_commit_hooks()
+    session.registry.load_write_hooks()
     # A hook that does not ask whether this is a dry run might write, as taking a lock does.
     hooks = session.registry.plugins.implementations(hook)
     hooks = [it for it in hooks if "dry_run" in it.argnames or not arguments.get("dry_run")]
@@ -148,5 +152,5 @@ def call_wrapped(session: Session, hook: str, innermost: Callable[[], object], *
         blamed, trace = "evolvelint", error.__traceback__
         while trace:
             blamed, trace = names.get(trace.tb_frame.f_globals.get("__name__", ""), blamed), trace.tb_next
-        return crash_of(error, "", blamed, "")
+        return crashes.crash_of(error, "", blamed, "")
     return None

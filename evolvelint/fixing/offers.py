@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from evolvelint.engine import crashes
 from evolvelint.engine.config import matches
 from evolvelint.engine.declarations import Fixer
 from evolvelint.engine.fixtures import Fixtures, Subjects
 from evolvelint.engine.lint import Pass, path_of
-from evolvelint.engine.plugins import crash_of
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.fix import Fix
 from evolvelint.model import PROPOSAL_LEVEL, Append, Create, Edit, FileOperation, Finding, Move, Offer, Skip, Summary
@@ -70,7 +70,7 @@ class Offers:
         except Skip as skip:
             return fix._settle("skipped", str(skip))
         except (Exception, SystemExit) as error:
-            crash = crash_of(error, finding.rule, fixer.plugin, finding.path)
+            crash = crashes.crash_of(error, finding.rule, fixer.plugin, finding.path)
             self.lint.crashes.append(crash)
             return fix._settle("failed", f"the fixer crashed: {crash.message}")
         return fix if fix.operations else None
@@ -79,7 +79,7 @@ class Offers:
         """The subjects that the rule ran on or, where the fixer names others, those at the finding's place."""
         over = fixtures.iterated(fixer)
         known = self.lint.subjects.get(finding, {}) if fixtures is self.lint.fixtures else {}
-        if all(fixture.name in known for fixture in over):
+        if all(fixture in known for fixture in over):
             return known
         key = (fixtures, over, finding.rule)
         if key not in self._by_path:
@@ -87,14 +87,14 @@ class Offers:
             for subjects in fixtures.subjects(over, self.lint.session.options(finding.rule)):
                 self._by_path[key].setdefault(path_of(subjects), []).append(subjects)
         candidates = self._by_path[key].get(finding.path) or self._by_path[key].get("", [])
-        innermost = over[-1].name
+        innermost = over[-1]
         for subjects in candidates:
             subject = subjects[innermost]
             if subject is finding.where or (finding.subject and getattr(subject, "subject", None) == finding.subject):
                 return subjects
         if len(candidates) == 1 and path_of(candidates[0]):
             return candidates[0]
-        raise Skip(f"the finding is not about one {innermost}")
+        raise Skip(f"the finding is not about one {innermost.name}")
 
 
 def normalised(operations: Iterable[Any], workspace: Workspace) -> tuple[FileOperation, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from evolvelint.engine.declarations import Fixer
 from evolvelint.engine.fixtures import Fixtures
-from evolvelint.engine.lint import Pass
+from evolvelint.engine.lint import Pass, run_pass
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.draft import Draft, Refused, would_change
@@ -66,7 +66,7 @@ class Planner:
         self._crashes: dict[Crash, None] = {}
 
     def plan(self) -> Plan:
-        first = Offers(self.session.lint(), self.policy.unfixable)
+        first = Offers(run_pass(self.session), self.policy.unfixable)
         while True:
             fixes, last, unsettled = self._converge(first)
             before, after = (Counter(map(_place, one.lint.findings)) for one in (first, last))
@@ -196,7 +196,7 @@ class Planner:
         self, offers: Offers, chosen: list[Candidate], rules: Container[str] | None = None
     ) -> tuple[list[Fix], Pass, Review]:
         draft, made = self._make(offers, chosen)
-        lint = Pass(self.session, draft.view(), rules)
+        lint = run_pass(self.session, draft.view(), rules)
         return made, lint, review(offers.lint, lint, draft, made)
 
     def _make(self, offers: Offers, chosen: list[Candidate]) -> tuple[Draft, list[Fix]]:

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evolvelint.engine import crashes
 from evolvelint.engine.lint import Pass
-from evolvelint.engine.plugins import crash_of
 from evolvelint.fixing.draft import Draft
 from evolvelint.fixing.fix import Fix
 from evolvelint.formats.document import Document
@@ -42,7 +42,7 @@ def review(before: Pass, after: Pass, draft: Draft, fixes: Sequence[Fix]) -> Rev
             loaded = {(host, renamed.get(path, path)) for host, path in _loaded_skills(before, skill_files)}
             loading = set(_loaded_skills(after, skill_files))
         except Exception as error:
-            before.crashes.append(crash_of(error, "", "of a host", skill_files[0]))
+            before.crashes.append(crashes.crash_of(error, "", "of a host", skill_files[0]))
             return Review([Harm(path, "a host model crashed on the result") for path in skill_files], opened)
         found += [Harm(path, f"{path} would stop loading in {host}") for host, path in sorted(loaded - loading)]
         opened |= {path for _, path in loading - loaded}

@@ -32,4 +32,4 @@ class BuiltinHost(Host):
     @cached_property
     def _skill_model(self) -> Any:
         builtin = next(cls for cls in type(self).__mro__ if BuiltinHost in cls.__bases__)
-        return import_module(f"{builtin.__module__}.skills")
+        return import_module(f"{builtin.__module__.rpartition('.')[0]}.skills")

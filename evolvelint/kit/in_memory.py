@@ -12,7 +12,7 @@ from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import empty_workspace, with_contents
 from evolvelint.kit.case import DEFAULT_NOW
-from evolvelint.model import Finding
+from evolvelint.model import Finding, UsageError
 from evolvelint.reports.result import Result
 
 
@@ -35,6 +35,8 @@ def lint(
 
 
 def refuse_crashes(result: Result, when: str = "") -> None:
+    for mistake in result._passes[0].session.registry.plugins.mistakes:
+        raise UsageError(f"plugin {mistake.plugin}: {mistake.message}")
     if result.errors:
         crash = result.errors[0]
         raise AssertionError(f"{crash.rule or crash.plugin} crashed{when}:\n{crash.traceback}")

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from inspect import cleandoc
 from typing import Any
 
+from evolvelint.engine.declarations import Rule
 from evolvelint.engine.options import annotation_of, describe
 from evolvelint.engine.registry import Registry
 from evolvelint.formats.yaml_edit import render
 from evolvelint.reports.json_report import plain
+
+
+def manual_of(rule: Rule) -> str:
+    return cleandoc(rule.function.__doc__ or rule.headline)
 
 
 def describe_rule(registry: Registry, id: str) -> dict[str, Any]:
@@ -19,7 +25,7 @@ def describe_rule(registry: Registry, id: str) -> dict[str, Any]:
         "enabled": rule.enabled,
         "plugin": rule.plugin,
         "summary": rule.headline,
-        "doc": rule.manual,
+        "doc": manual_of(rule),
         "fixers": [{"level": it.level, "summary": it.headline, "plugin": it.plugin} for it in registry.fixers(id)],
         "options": [
             {"name": name, "default": plain(owner.options[name]), "type": describe(annotation_of(owner, name))}
@@ -33,7 +39,7 @@ def host_limits(registry: Registry, id: str) -> list[dict[str, Any]]:
     doc = registry.rule(id).function.__doc__ or ""
     return [
         {"host": host.name, "version": host.version, "name": name, **limit._asdict()}
-        for host in map(registry.host, registry.host_names)
+        for host in filter(None, map(registry.host, registry.host_names))
         for name, limit in host.limits.items()
         if f"`{name}`" in doc
     ]

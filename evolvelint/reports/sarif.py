@@ -15,6 +15,7 @@ from evolvelint.engine.baseline import entry_of
 from evolvelint.formats.secrets import mask
 from evolvelint.reports.ci import Repository, advice, mishaps
 from evolvelint.reports.json_report import dumps, plain
+from evolvelint.reports.manual import manual_of
 from evolvelint.reports.markdown import escaped
 from evolvelint.reports.wording import inert, notices
 
@@ -49,7 +50,7 @@ def _rules(result: Result) -> list[Rule]:
 
 
 def _descriptor(rule: Rule) -> dict[str, Any]:
-    manual = rule.manual
+    manual = manual_of(rule)
     return {
         "id": rule.id,
         "name": re.sub("[-_]", "", rule.id.title()),

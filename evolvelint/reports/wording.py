@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from evolvelint.engine.kinds import KIND_TITLES
 from evolvelint.formats.english import counted, listed
 from evolvelint.formats.secrets import mask
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
@@ -106,7 +105,7 @@ def _awaits(reason: str | None) -> bool:
 
 def _described(lint: Pass) -> str:
     workspace = lint.workspace
-    titles = [title for kind, title in KIND_TITLES.items() if kind in workspace.kinds]
+    titles = [kind.title for name, kind in lint.session.registry.kinds.items() if name in workspace.kinds]
     facts = [counted(lint.counts[name], noun) for name, noun in _COUNTED.items() if lint.counts.get(name)]
     details = [", ".join(facts)] if facts else []
     if workspace.hosts and (workspace.hosts_named or len(workspace.hosts) > 1 or not titles):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from evolvelint.engine import discovery, registry
 from evolvelint.engine.config import CONFIG_NAME
 
 if TYPE_CHECKING:
@@ -78,13 +80,14 @@ class Roles:
             return "core"
         return "memory" if _is_memory(workspace, inside, path) else None
 
-    def _workspace(self, folder: str, path: str) -> Workspace:
-        from evolvelint.engine.discovery import locate_file
-        from evolvelint.engine.kinds import classify
+    @cached_property
+    def _discovery(self) -> discovery.Discovery:
+        return discovery.Discovery(registry.Registry(autoload=False), {})
 
+    def _workspace(self, folder: str, path: str) -> Workspace:
         if folder not in self._workspaces:
-            self._workspaces[folder] = locate_file(Path(path))
-            classify(self._workspaces[folder], ())
+            self._workspaces[folder] = self._discovery.locate_file(Path(path))
+            self._discovery.classify(self._workspaces[folder])
         return self._workspaces[folder]
 
 

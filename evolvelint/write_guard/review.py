@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from evolvelint.engine.discovery import locate_file
-from evolvelint.engine.lint import Pass
+from evolvelint.engine.discovery import Discovery
+from evolvelint.engine.lint import Pass, run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import with_contents
@@ -23,7 +23,7 @@ _ABOUT_SIZE = (*_CUT_FOR_SIZE, "memory-capacity", "skill-catalog-budget")
 
 class Review:
     def __init__(self, path: str, request: Request, registry: Registry) -> None:
-        self._workspace = locate_file(Path(path))
+        self._workspace = Discovery(registry, request.environ if request.home else {}).locate_file(Path(path))
         self._path = self._workspace.relative(path)
         self._request = request._replace(ignore=[_NOT_FOR_ONE_WRITE] if _NOT_FOR_ONE_WRITE in registry.families else [])
         self._registry = registry
@@ -36,11 +36,11 @@ class Review:
         on_disk = self._workspace.read(self._path)
         planned = with_contents(self._workspace, {self._path: _bytes(text, on_disk.encoding, keep_encoding)})
         session = Session(planned, self._request, self._registry)
-        after = session.lint()
+        after = run_pass(session)
         errors = [it for it in after.findings if it.severity == "error" and not _is_about_size(it)]
         if not errors or not on_disk.exists:
             return errors
-        before = session.lint(with_contents(planned, {self._path: on_disk.data}))
+        before = run_pass(session, with_contents(planned, {self._path: on_disk.data}))
         return _without_uncovered(_added(errors, before, after), before, after)
 
     def new_findings(self, old_text: str | None) -> list[Finding]:
@@ -51,12 +51,12 @@ class Review:
         if self._is_unread:
             return []
         session = Session(self._workspace, self._request, self._registry)
-        after = session.lint()
+        after = run_pass(session)
         if not after.findings or old_text is None:
             return after.findings
         on_disk = self._workspace.read(self._path)
         old = _bytes(old_text, on_disk.encoding, keep_encoding=True)
-        added = set(_added(after.findings, session.lint(with_contents(self._workspace, {self._path: old})), after))
+        added = set(_added(after.findings, run_pass(session, with_contents(self._workspace, {self._path: old})), after))
         if len(on_disk.data) > len(old):
             added.update(it for it in after.findings if it.severity == "error" and it.rule in _CUT_FOR_SIZE)
         return [finding for finding in after.findings if finding in added]

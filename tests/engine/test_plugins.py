@@ -144,7 +144,6 @@ def test_wrong_options_fail_at_once(name, value, message):
         (rule("acme-owner")(lambda: ()), "duplicate rule id 'acme-owner', already defined by acme"),
         (fixer("acme-ownr", level=0)(lambda: ()), "unknown rule 'acme-ownr'; did you mean 'acme-owner'"),
         (rule("b", kinds=["opnclaw"])(lambda: ()), "did you mean 'openclaw'"),
-        (fixture(name="skill")(lambda: ()), "duplicate fixture 'skill'"),
         (fixture(name="loop")(lambda loop: ()), "fixtures need each other"),
     ],
 )

@@ -7,10 +7,12 @@ from growth_trees import NOW, OWN, WORLD, ago, aspiration, tree
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evolvelint.subjects.growth import FAMILIES
 from evolvelint.testing import lint
 
-RULES = [id for family in FAMILIES for id in family.rules]
+RULES = [
+    *("aspiration-portfolio", "aspiration-plateau", "forge-ready", "skill-quality", "skill-discovery"),
+    *("config-bounds", "meta-strategy", "developmental-stage", "knowledge-retention", "curriculum"),
+]
 TARGET = {"strategy_file": "goal-selection-strategy.yaml", "field": "weights.a"}
 DONE = {"status": "completed", "completed_at": ago(9), "category": "maps", "title": "card", "outcome_note": "KEEP"}
 GAP = {"id": "gap-1", "status": "registered", "times_encountered": 2, "estimated_value": "high", "encounter_log": []}

@@ -32,7 +32,8 @@ def fixed(root):
 @pytest.mark.parametrize("name", ["TOOLS.md", "HEARTBEAT.md"])
 def test_only_the_owners_own_lines_count(tmp_path, monkeypatch, name):
     monkeypatch.setattr(unread, "_template_lines", lambda: {unread.checksum("List _your_ kilns here.")})
-    bare = "\ufeff---\r\ntitle: Kilns\r\n---\r\n# Kilns\r\n```markdown\r\nList *your* kilns  here\r\n```\r\n- [ ]\r\n<!-- a\r\nb -->\r\n"
+    bare = "\ufeff---\r\ntitle: Kilns\r\n---\r\n# Kilns\r\n```markdown\r\nList *your* kilns  here\r\n```\r\n"
+    bare += "- [ ]\r\n<!-- a\r\nb -->\r\n"
     assert found(write(tmp_path, WORKSPACE | {name: bare})) == []
     assert found(write(tmp_path, {name: bare + "- 窑在北边\r\n"})) == [(name, 11)]
     assert found(write(tmp_path, {"AGENTS.md": "* 窑在北边\n"})) == []

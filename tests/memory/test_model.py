@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import WORKSPACE, write
 
-from evolvelint.engine.kinds import classify
+from evolvelint.engine.discovery import Discovery
+from evolvelint.engine.registry import Registry
 from evolvelint.engine.workspace import Workspace, with_contents
 from evolvelint.formats.markdown import Markdown
 from evolvelint.subjects.memory.files import Memory
@@ -15,7 +16,7 @@ from evolvelint.subjects.memory.repeats import find_repeats
 
 def memory_of(root, files):
     workspace = Workspace(write(root, files))
-    classify(workspace, ())
+    Discovery(Registry(autoload=False), {}).classify(workspace)
     return Memory(workspace)
 
 
@@ -123,7 +124,7 @@ PARTS = [
 @given(text=st.lists(st.sampled_from(PARTS), max_size=40).map("".join))
 def test_any_text_gives_spans_in_range(tmp_path_factory, text):
     workspace = with_contents(Workspace(tmp_path_factory.getbasetemp() / "absent"), {"MEMORY.md": text.encode()})
-    classify(workspace, ())
+    Discovery(Registry(autoload=False), {}).classify(workspace)
     main = Memory(workspace).file("MEMORY.md")
     for found in (*main.entries, *main.references, *find_repeats(main.markdown)):
         assert 0 <= found.start < found.end <= len(text)

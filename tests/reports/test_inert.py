@@ -14,7 +14,8 @@ from support import WORKSPACE, write
 
 import evolvelint
 from evolvelint import Finding, Span, Summary, fixer, rule
-from evolvelint.reports import renderer
+from evolvelint.engine.registry import Registry
+from evolvelint.reports.formats import renderer
 
 CREDENTIAL = "ghp_" + "Zq7x" * 9
 TEXTS = {
@@ -72,7 +73,7 @@ def dry_run(root, text):
 def reports(tmp_path_factory):
     root = tmp_path_factory.mktemp("inert")
     result = cache(lambda text: dry_run(root, text))
-    return cache(lambda text, name: renderer(name, None)(result(text)))
+    return cache(lambda text, name: renderer(name, Registry(autoload=False))(result(text)))
 
 
 class Tags(HTMLParser):

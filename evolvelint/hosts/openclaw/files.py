@@ -14,7 +14,7 @@ from evolvelint.hosts.openclaw.retired import RETIRED
 from evolvelint.hosts.text import JS_SPACE, all_lines, as_utf8
 
 if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw import OpenClaw
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 _LOAD_ORDER = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md")
 _SILENT_IF_MISSING = ("USER.md", "MEMORY.md")

@@ -18,7 +18,7 @@ from evolvelint.hosts.openclaw.skill_roots import DEPTH_IN_AN_EXTRA_FOLDER
 from evolvelint.hosts.skill_reading import SKILL_FILE
 
 if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw import OpenClaw
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 _MANIFEST = "openclaw.plugin.json"
 _FOLDERS_SEARCHED = 2000  # under one root, since links may lead anywhere

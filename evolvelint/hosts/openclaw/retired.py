@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from evolvelint.hosts.openclaw.config import setting
 
 if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw import OpenClaw
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 RETIRED = {
     "TOOLS.md": 'retired; tool notes belong under "## Tools" in AGENTS.md',

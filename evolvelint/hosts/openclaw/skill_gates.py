@@ -17,7 +17,7 @@ from evolvelint.hosts.skill_files import once
 from evolvelint.hosts.skill_reading import Loss
 
 if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw import OpenClaw
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 _ON_BY_DEFAULT = ("browser.enabled", "browser.evaluateEnabled")
 

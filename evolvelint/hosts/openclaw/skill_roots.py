@@ -25,7 +25,7 @@ from evolvelint.hosts.skill_files import (
 from evolvelint.hosts.skill_reading import SKILL_FILE
 
 if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw import OpenClaw
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 _OWN_ROOTS = (".agents/skills", "skills")
 DEPTH_IN_AN_EXTRA_FOLDER = 2

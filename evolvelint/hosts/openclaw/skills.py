@@ -28,7 +28,7 @@ from evolvelint.hosts.skill_reading import (
 from evolvelint.hosts.text import head_of
 
 if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw import OpenClaw
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 # The lengths of the catalogue's fixed text: its preamble in each form, the notices, and the tags of one entry.
 _PREAMBLE_FULL, _PREAMBLE_SHORTENED, _PREAMBLE_BARE = 370, 378, 363

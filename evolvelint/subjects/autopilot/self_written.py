@@ -8,14 +8,15 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evolvelint.engine.lint import run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import with_contents
 from evolvelint.model import Edit, Skip
+from evolvelint.subjects import applies
 from evolvelint.subjects.autopilot.governance import DRAFT, PROMOTED_AT, Governance, is_true
 from evolvelint.subjects.autopilot.learned import as_count, stamp, utc_time
 from evolvelint.subjects.autopilot.scripts import missing_scripts
-from evolvelint.subjects.skills import FAMILIES
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["Roster", "SelfWritten"]
@@ -160,10 +161,11 @@ class Roster:
         governance, registry = self._governance, Registry(autoload=False)
         view = with_contents(governance.workspace, {})
         view.scope = tuple(one.skill.path for one in self._drafts)
-        ids = [*(id for family in FAMILIES for id in family.rules), "secret-exposed"]
+        ids = [id for id, family in registry.families.items() if family.applies is applies.skills]
+        ids = [*(id for id in ids if id != "skill-governance"), "secret-exposed"]
         hosts = [name for name in view.hosts if name in registry.host_names] if view.hosts_named else []
         session = Session(view, Request(hosts, ids, now=governance.now, environ=governance.environ), registry)
-        lint, found = session.lint(), dict[str, set[str]]()
+        lint, found = run_pass(session), dict[str, set[str]]()
         if lint.crashes:
             raise Skip(f"the drafts cannot be validated, because {lint.crashes[0].rule} crashed")
         for finding in lint.findings:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.openclaw import OpenClaw
 from evolvelint.hosts.openclaw.config import NAME, Problem
 from evolvelint.hosts.openclaw.dangers import Danger, dangers, unusable_limits
+from evolvelint.hosts.openclaw.host import OpenClaw
 from evolvelint.hosts.openclaw.roster import nearby_config
 
 __all__ = ["OpenClawConfig"]

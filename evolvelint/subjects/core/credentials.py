@@ -13,8 +13,8 @@ from evolvelint.formats.document import Document
 from evolvelint.formats.secrets import LONG_WORD, Secret, find_secrets, word_classes
 from evolvelint.hosts.base import Host
 from evolvelint.model import Span
+from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.core.texts import agent_texts, offsets_of, utf8_bytes
-from evolvelint.subjects.memory import has_memory
 from evolvelint.subjects.memory.files import Memory, own_folders
 
 __all__ = ["Credential"]

@@ -17,7 +17,7 @@ from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.base import Host
-from evolvelint.subjects.core import TEMP_FOLDERS
+from evolvelint.subjects.applies import TEMP_FOLDERS
 from evolvelint.subjects.core.texts import SKILL_ROOTS, agent_texts, offsets_of, utf8_bytes
 from evolvelint.subjects.memory.files import Memory
 

@@ -15,7 +15,7 @@ from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.model import Span
-from evolvelint.subjects.memory import has_memory
+from evolvelint.subjects.applies import has_memory
 
 if TYPE_CHECKING:
     from evolvelint.formats.frontmatter import Frontmatter

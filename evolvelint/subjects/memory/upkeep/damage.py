@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
-from evolvelint.subjects.memory import has_memory
+from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.memory.files import Memory, is_regular
 from evolvelint.subjects.memory.upkeep.text import lines_with, markdown_of, utf8
 

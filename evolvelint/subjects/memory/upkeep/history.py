@@ -13,7 +13,7 @@ from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.model import CannotRun, Skip
-from evolvelint.subjects.memory import has_memory
+from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep.text import utf8
 

@@ -1,0 +1,5 @@
+"""The Agent Skills specification."""
+
+from evolvelint.lazy import on_first_use
+
+__getattr__ = on_first_use(__name__, {"AgentSkills": "host"})

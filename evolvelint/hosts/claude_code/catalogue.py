@@ -1,0 +1,63 @@
+"""How Claude Code's projects and memory folders are recognised."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence, Set
+from pathlib import Path
+
+from evolvelint.engine.catalogue import Catalogue
+from evolvelint.engine.kinds import Finder, Kind
+from evolvelint.engine.workspace import Workspace
+from evolvelint.hosts.layouts import Project, holds_other_data
+
+
+class _Project(Project):
+    def owns(self, part: Path, folder: Path) -> bool:
+        return super().owns(part, folder) and not holds_other_data(part, folder)
+
+    def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
+        if "claude-code" in named and "claude-memory" in kinds:
+            return kinds
+        holds_memory = "MEMORY.md" in workspace.entries() and "openclaw" not in named
+        if "claude-code" in named and holds_memory and "collection" not in kinds:
+            return kinds | {"claude-memory"}
+        return super().with_hosts_named(workspace, kinds, named)
+
+
+class _MemoryFolder(Kind):
+    def detect(self, folder: Workspace, found: Set[str]) -> bool:
+        return "MEMORY.md" in folder.entries() and "openclaw" not in found
+
+    def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
+        return kinds if "claude-code" in named else kinds - {self.name}
+
+    def workspaces_in(self, folder: Workspace, finder: Finder) -> Sequence[Workspace]:
+        """Claude Code keeps each project's memory in .claude/projects/NAME/memory."""
+        if ".claude" not in folder.root.parts:
+            return ()
+        steps = enumerate((".claude", ".claude/projects", ".claude/projects/*"))
+        below = ("projects", "*", "memory", "MEMORY.md")
+        patterns = ["/".join(below[depth:]) for depth, step in steps if folder.root.match(step)]
+        return [Workspace(index.parent) for pattern in patterns for index in sorted(folder.root.glob(pattern))]
+
+
+CATALOGUE = Catalogue(
+    hosts={"claude-code": "evolvelint.hosts.claude_code.host:ClaudeCode"},
+    kinds=[
+        _Project(
+            "claude-code",
+            "a Claude Code project",
+            marks=["CLAUDE.md", "CLAUDE.local.md", ".claude"],
+            hosts=["claude-code"],
+            traits=["project"],
+            parts=[".claude"],
+        ),
+        _MemoryFolder(
+            "claude-memory",
+            "a Claude Code memory folder",
+            hosts=["claude-code"],
+            traits=["memory-folder"],
+            whole_tree=True,
+        ),
+    ],
+)

@@ -1,0 +1,5 @@
+"""OpenClaw."""
+
+from evolvelint.lazy import on_first_use
+
+__getattr__ = on_first_use(__name__, {"OpenClaw": "host"})
