@@ -20,7 +20,20 @@ if TYPE_CHECKING:
     from evolvelint.formats.document import Document
     from evolvelint.formats.frontmatter import Frontmatter
     from evolvelint.hookspecs import hookimpl
-    from evolvelint.hosts.base import Budget, Catalog, FileFate, Host, Limit, MemoryLimit, SkillFate
+    from evolvelint.hosts.answers import (
+        Budget,
+        Catalog,
+        FileFate,
+        Limit,
+        Load,
+        MemoryLimit,
+        MetadataFault,
+        SkillFate,
+        SkillLoss,
+        SkillReading,
+    )
+    from evolvelint.hosts.base import Host
+    from evolvelint.hosts.skill_host import SkillHost
     from evolvelint.model import (
         Append,
         CannotRun,
@@ -60,12 +73,17 @@ __all__ = [
     "Host",
     "Kind",
     "Limit",
+    "Load",
     "MemoryLimit",
+    "MetadataFault",
     "Move",
     "Operation",
     "Result",
     "Skill",
     "SkillFate",
+    "SkillHost",
+    "SkillLoss",
+    "SkillReading",
     "Skip",
     "Span",
     "Summary",
@@ -97,7 +115,20 @@ _HOMES = {
     "formats.document": ("Document",),
     "formats.frontmatter": ("Frontmatter",),
     "hookspecs": ("hookimpl",),
-    "hosts.base": ("Budget", "Catalog", "FileFate", "Host", "Limit", "MemoryLimit", "SkillFate"),
+    "hosts.answers": (
+        "Budget",
+        "Catalog",
+        "FileFate",
+        "Limit",
+        "Load",
+        "MemoryLimit",
+        "MetadataFault",
+        "SkillFate",
+        "SkillLoss",
+        "SkillReading",
+    ),
+    "hosts.base": ("Host",),
+    "hosts.skill_host": ("SkillHost",),
     "model": (
         "Append",
         "CannotRun",

@@ -2,97 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
+from evolvelint.hosts import loads
+from evolvelint.hosts.answers import Budget as Budget
+from evolvelint.hosts.answers import Catalog as Catalog
+from evolvelint.hosts.answers import FileFate as FileFate
+from evolvelint.hosts.answers import Limit as Limit
+from evolvelint.hosts.answers import Load as Load
+from evolvelint.hosts.answers import MemoryLimit as MemoryLimit
+from evolvelint.hosts.answers import MetadataFault as MetadataFault
+from evolvelint.hosts.answers import SkillFate as SkillFate
+from evolvelint.hosts.answers import SkillLoss as SkillLoss
+from evolvelint.hosts.answers import SkillReading as SkillReading
 
 if TYPE_CHECKING:
     from evolvelint.hosts.trust import TrustRecords
-
-
-class Limit(NamedTuple):
-    """A default of the host at its stated version, and where that is written."""
-
-    value: int
-    unit: str
-    meaning: str
-    source: str
-
-
-class FileFate(NamedTuple):
-    """What reaches the agent of one instruction or memory file. `size` and `limit` are in `unit`.
-
-    `limit` is the room that the file really has, and a line that is cut anywhere counts as lost. `cause` is a short
-    code for rules: "size" or "lines" for the file's own limit, "shared" for a budget that other files have spent.
-    """
-
-    path: str
-    status: Literal["whole", "truncated", "omitted", "missing", "unreadable", "empty"]
-    size: int = 0
-    limit: int = 0
-    unit: str = "characters"
-    lost_lines: tuple[tuple[int, int], ...] = ()
-    reason: str | None = None
-    cause: str | None = None
-
-
-class SkillFate(NamedTuple):
-    """What becomes of one skill file. `cause` is a short code for rules; `reason` says the same to a person."""
-
-    path: str
-    status: Literal["loaded", "dropped", "shadowed", "ignored"]
-    name: str | None = None
-    description: str | None = None
-    reason: str | None = None
-    cause: str | None = None
-
-
-class Catalog(NamedTuple):
-    """The list of skills that the agent is shown. `size` is what it would take uncut; skills are given by path."""
-
-    size: int
-    limit: int
-    unit: str = "characters"
-    shortened: tuple[str, ...] = ()  # listed with part of the description
-    undescribed: tuple[str, ...] = ()  # listed by name alone
-    omitted: tuple[str, ...] = ()  # not listed at all
-    entries: tuple[tuple[str, int], ...] = ()  # what each skill adds to `size`
-
-
-class Budget(NamedTuple):
-    """How much is asked of one limit. `paths` are the files that spend it, in order."""
-
-    name: str
-    size: int
-    limit: int
-    unit: str = "characters"
-    paths: tuple[str, ...] = ()
-
-
-class MemoryLimit(NamedTuple):
-    """The memory file's own limits, and a way to try another text against them."""
-
-    path: str
-    size: int
-    lines: int | None
-    room: int  # `size`, or less where earlier files have spent a shared budget
-    measure: Callable[[str], tuple[int, int]]  # a text's size and lines, as the host counts them
-
-    def fits(self, text: str, share: float = 1.0) -> bool:
-        """Whether `text` is within this share of the file's own limits."""
-        size, lines = self.measure(text)
-        return size <= self.size * share and (self.lines is None or lines <= self.lines * share)
+    from evolvelint.model import Severity
 
 
 class Host:
-    """One host's reading of one view of a workspace. Override what the host has; the rest loads nothing."""
+    """One host's reading of one view of a workspace. Override what the host has; the rest loads nothing.
+
+    Say what it loads in `loads`, or in the narrower methods on files and skills. Each side derives from the other.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str] = ""  # for messages; the name, if none is given
     version: ClassVar[str] = ""
     limits: ClassVar[Mapping[str, Limit]] = {}
+    advice: ClassVar[Mapping[str, str]] = {}  # what to propose for a cause, in place of the rule's own words
+    skill_roots: ClassVar[Sequence[str]] = ()  # the folders that it takes skills from; `init --skill` uses the first
+    skill_keys: ClassVar[Sequence[str]] = ()  # the frontmatter keys that it acts on
+    ranks_skills: ClassVar[bool] = True  # whether `skills` can report one as shadowed or crowded out by others
+    catalog_severity: ClassVar[Severity] = "error"  # of a skill list that is over its budget
+    is_specification: ClassVar[bool] = False  # it judges skills by a standard, and runs no agent
 
     def __init_subclass__(cls) -> None:
         cls.title = cls.title or getattr(cls, "name", "")
@@ -115,13 +63,24 @@ class Host:
         """The config files that the verdicts rest on: none if defaults were assumed, None if the host has no config."""
         return None
 
+    def loads(self) -> Sequence[Load]:
+        """All that the host loads from the workspace, or fails to. Add a kind with `[*super().loads(), ...]`."""
+        found: list[Load] = []
+        if self._overrides("files"):
+            found += loads.of_files(self.files(), self.budgets())
+        if self._overrides("unread_files"):
+            found += [Load("file", path, "ignored", reason) for path, reason in self.unread_files().items()]
+        if self._overrides("skills"):
+            found += loads.of_skills(self.skills(), self.catalog())
+        return found
+
     def files(self) -> Sequence[FileFate]:
         """The files that the host puts before the agent, in load order."""
-        return ()
+        return [loads.as_file(it) for it in self._stated("file", "files") if it.fate != "ignored"]
 
     def unread_files(self) -> Mapping[str, str]:
         """Files that look as if the host loads them, each with the reason why it does not."""
-        return {}
+        return {it.path: it.reason or "" for it in self._stated("file", "unread_files") if it.fate == "ignored"}
 
     def lost_instructions(self) -> Mapping[str, str]:
         """Instruction files that the host no longer reads and whose text the agent thereby lacks, each with why."""
@@ -136,8 +95,9 @@ class Host:
         return ()
 
     def memory_limit(self) -> MemoryLimit | None:
-        """The limits on the memory file, if the host loads one from this workspace."""
-        return None
+        """The limits on the memory file, if the host loads one from this workspace: by default, its MEMORY.md."""
+        fate = next((it for it in self.files() if it.path.rpartition("/")[2].lower() == "memory.md"), None)
+        return loads.memory_limit_of(fate) if fate else None
 
     def trust_records(self) -> TrustRecords | None:
         """Which of this workspace's files the host trusts, if it records that. Fixes leave it as it is."""
@@ -145,12 +105,49 @@ class Host:
 
     def skills(self) -> Sequence[SkillFate]:
         """Every skill file under the host's roots, with position, count and precedence applied."""
-        return ()
+        return [loads.as_skill(it) for it in self._stated("skill", "skills")]
+
+    def skill_places(self) -> Mapping[str, SkillFate | None]:
+        """Each skill file under the host's roots: its fate if where it lies settles that, None if its content does."""
+        return {fate.path: fate if fate.status == "ignored" else None for fate in self.skills()}
 
     def read_skill(self, document: Document) -> SkillFate:
         """What the host makes of one SKILL.md by its content alone, wherever it lies."""
+        if self._overrides("examine_skill") and not self._overrides("read_skill"):
+            return self.examine_skill(document).fate(document.path)
         return SkillFate(document.path, "ignored", reason="this host reads no skills")
+
+    def examine_skill(self, document: Document) -> SkillReading:
+        """The same in detail: the frontmatter as this host parses it, and each thing that is lost."""
+        if self._overrides("read_skill"):
+            fate: SkillFate | None = self.read_skill(document)
+        else:
+            fate = self._skills_by_path.get(document.path)
+        if fate and fate.status == "dropped":
+            return SkillReading(losses=(SkillLoss("refused", fate.reason or "it gives no reason"),))
+        fields = document.frontmatter.tree.value if document.frontmatter.state == "ok" else None
+        return SkillReading(fate.name, fate.description, (), fields or {}) if fate else SkillReading()
+
+    def metadata_faults(self, document: Document) -> Sequence[MetadataFault]:
+        """What the host ignores or misreads in the metadata of a skill whose frontmatter is valid."""
+        return ()
 
     def catalog(self) -> Catalog | None:
         """The loaded skills against the budget for listing them, if the host has one."""
         return None
+
+    @cached_property
+    def _skills_by_path(self) -> Mapping[str, SkillFate]:
+        return {fate.path: fate for fate in self.skills()}
+
+    @cached_property
+    def _loads(self) -> Sequence[Load]:
+        return list(self.loads())
+
+    def _overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Host, method)
+
+    def _stated(self, kind: str, method: str) -> list[Load]:
+        """What `loads` says of a kind, if the host leaves `method` to be derived from it."""
+        is_derived = self._overrides("loads") and not self._overrides(method)
+        return [it for it in self._loads if it.kind == kind] if is_derived else []

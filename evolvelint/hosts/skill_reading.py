@@ -1,51 +1,17 @@
-"""What a built-in host makes of one SKILL.md by its content."""
+"""What the hosts share in reading one SKILL.md."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
-
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
-from evolvelint.hosts.base import SkillFate
+from evolvelint.hosts.answers import SkillLoss, SkillReading
 
 SKILL_FILE = "SKILL.md"
 
 
-class Loss(NamedTuple):
-    """Something of a skill that does not reach the agent.
-
-    `cause` is a short code for rules. `effect` completes "the hosts ...", and `key` is the key at fault.
-    """
-
-    cause: str
-    reason: str
-    effect: str = "drop this skill"
-    key: str | None = None
-    fatal: bool = True
-
-
+Loss = SkillLoss
+Reading = SkillReading
 NO_DESCRIPTION = Loss("no-description", "it has no description", key="description")
-
-
-class Reading(NamedTuple):
-    """`fields` holds the frontmatter as this host parsed it."""
-
-    name: str | None = None
-    description: str | None = None
-    losses: tuple[Loss, ...] = ()
-    fields: Mapping[str, Any] = {}
-
-    @property
-    def loads(self) -> bool:
-        return not any(loss.fatal for loss in self.losses)
-
-    def fate(self, path: str) -> SkillFate:
-        if not self.losses:
-            return SkillFate(path, "loaded", self.name, self.description)
-        if fatal := next((loss for loss in self.losses if loss.fatal), None):
-            return SkillFate(path, "dropped", reason=fatal.reason, cause=fatal.cause)
-        return SkillFate(path, "loaded", self.name, self.description, self.losses[0].reason, self.losses[0].cause)
 
 
 def dropped(cause: str, reason: str) -> Reading:
@@ -63,6 +29,22 @@ def unreadable(document: Document, *, strict: bool = False) -> Reading | None:
     if strict and document.encoding != "utf-8":
         return dropped("encoding", "the file starts with a byte order mark (BOM)")
     return None
+
+
+def read_strictly(workspace: Workspace, document: Document) -> Reading:
+    if refused := unreadable(document):
+        return refused
+    if document.frontmatter.state == "invalid":
+        return dropped("invalid-yaml", "the frontmatter is not valid YAML")
+    if document.frontmatter.state != "ok":
+        return Reading(losses=(no_block(document.text),))
+    fields = document.frontmatter.tree.value or {}
+    name, description = (
+        it.strip() if isinstance(it := fields.get(key), str) else "" for key in ("name", "description")
+    )
+    return Reading(
+        name or folder_name(workspace, document.path), description, () if description else (NO_DESCRIPTION,), fields
+    )
 
 
 def over_limit(what: str, size: int, limit: int, unit: str = "characters") -> str:
