@@ -118,6 +118,8 @@ def test_text_that_an_undo_took_from_an_existing_archive_comes_back(tmp_path):
 @pytest.mark.parametrize("restored", [False, True])
 def test_an_archive_that_the_owner_deleted_stays_deleted(tmp_path, restored):
     root, _ = start(tmp_path, "dated bullets")
+    # An empty memory/ could be a submodule that was not cloned, and links into one are not judged.
+    write(root, {"memory/2026-12-24.md": "- Swept.\n"})
     compact(root)
     if restored:
         compacted = read(root)

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import sqlite3
 import sys
 import types
@@ -48,8 +49,10 @@ def test_a_leftover_bootstrap_file_holds_nothing_back(tmp_path, sign):
 
 
 @pytest.mark.parametrize(("completed", "code"), [(None, 3), ("2026-12-25", 0)])
-def test_the_hosts_database_decides_and_is_left_as_it_was(tmp_path, home, completed, code):
-    state = home / ".openclaw/state"
+@pytest.mark.parametrize("profile", [".openclaw", ".openclaw-shop"])
+def test_the_hosts_database_decides_and_is_left_as_it_was(tmp_path, home, profile, completed, code):
+    write(home / profile, {"openclaw.json": json.dumps({"agents": {"defaults": {"workspace": str(tmp_path)}}})})
+    state = home / profile / "state"
     state.mkdir(parents=True)
     with closing(sqlite3.connect(state / "openclaw.sqlite")) as database, database:
         database.execute("PRAGMA journal_mode = WAL")

@@ -6,14 +6,15 @@ import hashlib
 import os
 import re
 import unicodedata
-from contextlib import closing
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.json5 import parse_json5
-from evolvelint.hosts.base import Host
-from evolvelint.hosts.openclaw.installation import state_folder
+from evolvelint.hosts.openclaw import database
+from evolvelint.hosts.openclaw.installation import database_file, state_folder
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.openclaw.host import OpenClaw
 
 _STATE_FILES = ("openclaw-workspace-state.json", ".openclaw/workspace-state.json")
 # Set-up counts as finished when memory or a skill appears, a profile file leaves its template, or BOOTSTRAP.md goes.
@@ -25,12 +26,12 @@ class _Record(NamedTuple):
     ended: bool = False
 
 
-def setup_is_pending(host: Host) -> bool:
+def setup_is_pending(host: OpenClaw) -> bool:
     """Whether OpenClaw has recorded that set-up began and did not end, and nothing shows that the agent has lived."""
     return _looks_new(host.workspace) and _record(host) == _Record(began=True, ended=False)
 
 
-def ends_first_run(host: Host, path: str) -> bool:
+def ends_first_run(host: OpenClaw, path: str) -> bool:
     """With no record to read, the first run is taken to be pending, since it cannot be had back."""
     return bool(re.fullmatch(_SIGNS_OF_SETUP, path)) and _looks_new(host.workspace) and not _record(host).ended
 
@@ -43,26 +44,18 @@ def _looks_new(workspace: Workspace) -> bool:
     return not any(workspace.is_file(f"skills/{name}/SKILL.md") for name in folders)
 
 
-def _record(host: Host) -> _Record:
+def _record(host: OpenClaw) -> _Record:
     return _in_database(host) or _in_state_files(host.workspace)
 
 
-def _in_database(host: Host) -> _Record | None:
-    state = state_folder(host.environ)
-    if not state or not os.path.isfile(database := Path(state, "state/openclaw.sqlite")):
+def _in_database(host: OpenClaw) -> _Record | None:
+    state = host.state or state_folder(host.environ)
+    if not state or not os.path.isfile(path := database_file(state)):
         return None
-    import sqlite3
-
     key = hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", os.path.realpath(host.workspace.root)))).hexdigest()
-    query = "SELECT bootstrap_seeded_at, setup_completed_at FROM workspace_setup_state WHERE workspace_key = ?"
-    # Even a read-only connection would leave a write-ahead log beside a database that has none.
-    access = "mode=ro" if os.path.exists(f"{database}-wal") else "immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?{access}", uri=True)) as connection:
-            row = connection.execute(query, [key]).fetchone()
-    except sqlite3.Error:
-        return None
-    return _Record(*map(bool, row)) if row else None
+    stamps = "bootstrap_seeded_at, setup_completed_at"
+    rows = database.select(path, "workspace_setup_state", stamps, "workspace_key = ?", key).rows
+    return _Record(*map(bool, rows[0])) if rows else None
 
 
 def _in_state_files(workspace: Workspace) -> _Record:

@@ -36,6 +36,10 @@ def state_folder(environ: Mapping[str, str]) -> str | None:
     return earlier if not os.path.exists(current) and os.path.exists(earlier) else current
 
 
+def database_file(state: str) -> str:
+    return os.path.join(state, "state", "openclaw.sqlite")
+
+
 def package_folder(workspace_root: str | os.PathLike[str], environ: Mapping[str, str]) -> str | None:
     """The installed package behind the `openclaw` command. The agent can write its workspace, so never one there."""
     workspace = os.path.realpath(workspace_root)

@@ -7,25 +7,20 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from evolvelint.hosts.openclaw import database, write_tool
 from evolvelint.hosts.openclaw.config import setting, texts
-from evolvelint.hosts.openclaw.installation import state_folder
+from evolvelint.hosts.openclaw.installation import database_file, state_folder
 from evolvelint.hosts.trust import Trust
 from evolvelint.model import Skip
 
-if TYPE_CHECKING:
-    from evolvelint.hosts.openclaw.write_tool import WriteTool
-
-_DATABASE = "state/openclaw.sqlite"
 _RECORDED_PATH = r"MEMORY\.md|memory\.md|(users/[\w-]+/)?USER\.md|memory/(?!dreaming/|\.dreams/)(?s:.*)\.md"
 _RECORD_VERSION = 1
-_HAS_TABLE = "SELECT 1 FROM sqlite_master WHERE name = 'plugin_state_entries'"
-_RECORDS = """SELECT entry_key, value_json FROM plugin_state_entries
-    WHERE plugin_id = 'core:memory-artifact-provenance' AND entry_key LIKE ?"""
+_OF_WORKSPACE = "plugin_id = 'core:memory-artifact-provenance' AND entry_key LIKE ?"
 
 
 class OpenClawRecords:
@@ -34,7 +29,7 @@ class OpenClawRecords:
     def __init__(self, root: Path, state: str, environ: Mapping[str, str], enforced: bool) -> None:
         self.enforced = enforced
         self._root, self._state, self._environ = os.path.realpath(root), state, environ
-        self._database = os.path.join(state, _DATABASE)
+        self._database = database_file(state)
         self._key = _sha256(os.fsencode(self._root))
         self._rows: dict[str, Any] | None = None
         self._problem: str | None = None
@@ -92,10 +87,8 @@ class OpenClawRecords:
             self._tool.close()
 
     @cached_property
-    def _tool(self) -> WriteTool:
-        from evolvelint.hosts.openclaw.write_tool import WriteTool
-
-        return WriteTool(self._root, self._state, self._database, self._environ)
+    def _tool(self) -> write_tool.WriteTool:
+        return write_tool.WriteTool(self._root, self._state, self._database, self._environ)
 
     def _is_file(self, path: str) -> bool:
         return os.path.isfile(os.path.join(self._root, path))
@@ -111,17 +104,10 @@ class OpenClawRecords:
 
     def _read_rows(self) -> dict[str, Any]:
         if self._rows is None:
-            import sqlite3
-
-            self._rows = {}
-            try:
-                with closing(sqlite3.connect(_read_only(self._database), uri=True)) as database:
-                    if not os.path.exists(f"{self._database}-shm"):
-                        database.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
-                    if database.execute(_HAS_TABLE).fetchone():
-                        self._rows = dict(database.execute(_RECORDS, [f"{self._key}:%"]))
-            except sqlite3.Error as error:
-                self._problem = str(error)
+            rows, self._problem = database.select(
+                self._database, "plugin_state_entries", "entry_key, value_json", _OF_WORKSPACE, f"{self._key}:%"
+            )
+            self._rows = dict(rows)
         return self._rows
 
 
@@ -146,20 +132,9 @@ def _has_memory_plugin(settings: Mapping[str, Any]) -> bool:
 
 def _may_hold_database(state: str) -> bool:
     """True also for a state folder that we may not look into."""
-    folder = os.path.dirname(database := os.path.join(state, _DATABASE))
+    folder = os.path.dirname(path := database_file(state))
     is_closed = os.path.isdir(folder) and not os.access(folder, os.X_OK)
-    return os.path.isfile(database) or (is_closed and os.path.exists(os.path.join(state, "openclaw.json")))
-
-
-def _read_only(database: str) -> str:
-    """An address at which SQLite sees the latest rows, and neither creates nor changes a file beside them."""
-    log = f"{database}-wal"
-    if not os.path.isfile(log) or not os.path.getsize(log):
-        way = "immutable=1"
-    else:
-        # A restored backup can have the log without its index. Nobody has that database open, so it needs no lock.
-        way = "readonly_shm=1" if os.path.exists(f"{database}-shm") else "vfs=unix-none"
-    return f"{Path(database).as_uri()}?mode=ro&{way}"
+    return os.path.isfile(path) or (is_closed and os.path.exists(os.path.join(state, "openclaw.json")))
 
 
 def _as_text(content: bytes) -> str:
