@@ -40,6 +40,8 @@ def _tool_results(value):
         return [value.get("content")]
     if value.get("type") in ("function_call_output", "custom_tool_call_output"):
         return [value["output"]]
+    if "functionResponse" in value:
+        return [value["functionResponse"]["response"]]
     return _tool_results(list(value.values()))
 
 
@@ -143,6 +145,37 @@ class Codex(RealHost):
         provider = f'model_providers.stub={{name="stub", base_url="{self.model.url}/v1", wire_api="responses"}}'
         settings = ["-c", provider, "-c", "model_provider=stub"]
         return ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", *settings, prompt]
+
+
+class GeminiCli(RealHost):
+    """The workspace is a trusted git repository."""
+
+    program = "@google/gemini-cli/bundle/gemini.js"
+
+    def __init__(self, home, model):
+        super().__init__(home, model)
+        self.environ |= {"GOOGLE_GEMINI_BASE_URL": model.url, "GEMINI_API_KEY": "none", "GEMINI_CLI_NO_RELAUNCH": "1"}
+        self.environ["NODE_COMPILE_CACHE"] = str(PACKAGES.parent / "compiled")
+        self._start(["git", "init", "-q"], "")
+        trusted = json.dumps({str(self.workspace): "TRUST_FOLDER"})
+        self.write({"~/.gemini/trustedFolders.json": trusted, "~/.gemini/settings.json": "{}"})
+        self.configure(
+            {
+                "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+                "privacy": {"usageStatisticsEnabled": False},
+                "telemetry": {"enabled": False},
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+            }
+        )
+
+    def configure(self, settings):
+        """Merge settings into the user's settings.json."""
+        path = "~/.gemini/settings.json"
+        self.write({path: json.dumps(_merged(json.loads(self.read(path)), settings), indent=1)})
+
+    def turn_arguments(self, prompt):
+        # With a model named, it does not first ask another one which to use.
+        return ["--model", "gemini-2.5-pro", "--approval-mode", "yolo", "--prompt", prompt]
 
 
 def _merged(base, over):

@@ -115,4 +115,14 @@ def _responses(step, id):
     yield {"type": "response.completed", "response": {"id": id}}
 
 
-_PROTOCOLS = {"/chat/completions": _chat_completions, "/messages": _messages, "/responses": _responses}
+def _generate_content(step, id):
+    part = {"functionCall": {"id": id, "name": step.tool, "args": step.arguments}} if step else {"text": LAST_WORDS}
+    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
+_PROTOCOLS = {
+    "/chat/completions": _chat_completions,
+    "/messages": _messages,
+    "/responses": _responses,
+    ":streamGenerateContent": _generate_content,
+}

@@ -36,3 +36,8 @@ def claude_code(start_host):
 @pytest.fixture
 def codex(start_host):
     return start_host(real_hosts.Codex)
+
+
+@pytest.fixture
+def gemini_cli(start_host):
+    return start_host(real_hosts.GeminiCli)
