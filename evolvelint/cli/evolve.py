@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 
 from evolvelint import runner
 from evolvelint.cli.arguments import registry_from, request_from
@@ -71,9 +72,12 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
     path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
     if _keeps_logs(workspace) and not FirstRun(session).objection([path]):
-        evolution.log = _append(evolution, guard, path, log_entry(evolution, arguments.lang))
+        # Findings quote headings and links, and the host searches the log and trusts it.
+        in_full = all(map(guard.trust.is_trusted_text, evolution.quoted))
+        sources = [status for it in evolution.sources if (status := session.workspace.stat(it))]
+        evolution.log = _append(evolution, guard, path, log_entry(evolution, arguments.lang, in_full), sources)
         if failures := error_lines(evolution, session.workspace.read(_ERRORS_LOG).text):
-            evolution.errors_log = _append(evolution, guard, _ERRORS_LOG, failures)
+            evolution.errors_log = _append(evolution, guard, _ERRORS_LOG, failures, sources)
     return evolution
 
 
@@ -89,9 +93,9 @@ def _keeps_logs(workspace: Workspace) -> bool:
     return bool(workspace.kinds & {"claude-code", "codex"} and (signs or Memory(workspace).typed_layout))
 
 
-def _append(evolution: Evolution, guard: Guard, path: str, text: str) -> str | None:
+def _append(evolution: Evolution, guard: Guard, path: str, text: str, sources: list[os.stat_result]) -> str | None:
     try:
-        append_to_log(guard, path, text)
+        append_to_log(guard, path, text, sources)
     except (Refused, OSError) as error:
         evolution.troubles.append(f"{path} could not be written: {getattr(error, 'strerror', None) or error}")
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 
 from evolvelint.fixing import system
@@ -37,6 +38,16 @@ def make_folder(folder: str, like: str) -> None:
     with suppress(OSError), system.opened(folder) as descriptor:
         _take_owner(descriptor, status)
         os.fchmod(descriptor, mode | os.fstat(descriptor).st_mode & stat.S_ISGID)
+
+
+def mode_as_private_as(status: os.stat_result, sources: Iterable[os.stat_result]) -> int:
+    """A file's mode, without the rights of anyone who may not read each of `sources`."""
+    mode = stat.S_IMODE(status.st_mode)
+    for source in sources:
+        if not source.st_mode & stat.S_IROTH:
+            same_group = source.st_mode & stat.S_IRGRP and source.st_gid == status.st_gid
+            mode &= ~stat.S_IRWXO if same_group else ~(stat.S_IRWXG | stat.S_IRWXO)
+    return mode
 
 
 def _take_owner(descriptor: int, like: os.stat_result) -> None:

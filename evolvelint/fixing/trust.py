@@ -67,6 +67,10 @@ class TrustKeeper:
                 if records.trust(path) in ("trusted", "unknown") and (obstacle := records.obstacle(path)):
                     raise _would_distrust(title, path, obstacle)
 
+    def is_trusted_text(self, path: str) -> bool:
+        """Whether words from this file may be written where a host would trust them."""
+        return all(records.trust(path) not in (*DISTRUSTED, "unknown") for records in self._hosts.values())
+
     def prepare(self, *paths: str | None) -> None:
         """Call this before the files are read for a write, since a host may take seconds to start."""
         for title, records in self._hosts.items():

@@ -106,10 +106,15 @@ class Evolution:
         return [fix for fix in self.shown.fixes if fix.status == "applied"]
 
     @property
+    def quoted(self) -> set[str]:
+        """The files whose words the logs may hold."""
+        told = [*(fix.finding for fix in self.shown.fixes), *(self.shown.findings if self.applied else ())]
+        return {it.path for it in told} | {it.path for it in self.shown.errors if it.path}
+
+    @property
     def sources(self) -> set[str]:
         """The files that the logs may tell about."""
-        told = [*(fix.finding for fix in self.shown.fixes), *(self.shown.findings if self.applied else ())]
-        return {it.path for it in (*self.memory, *told, *self.shown.errors) if it.path}
+        return self.quoted | {it.path for it in self.memory}
 
     @property
     def left(self) -> str | None:

@@ -56,10 +56,13 @@ def chat_message(evolution: Evolution, lang: str) -> str:
     return _page(evolution, f"# {headings.title}", "##", sections)
 
 
-def log_entry(evolution: Evolution, lang: str) -> str:
+def log_entry(evolution: Evolution, lang: str, in_full: bool = True) -> str:
     if not evolution.applied:
         # The host's memory search reads the log, so a pass that changed nothing leaves no words for it to find.
         return f"- {evolution.time} {'failed' if any(_failures(evolution)) else 'idle'}\n"
+    if not in_full:
+        fixes = counted(len(evolution.applied), "fix")
+        return f"- {evolution.time} {fixes} applied, in run {evolution.shown.run_id}\n"
     headings = HEADINGS[lang]
     report = _Report(evolution, _ITEMS_IN_LOG)
     sections = {

@@ -87,7 +87,10 @@ def test_notes_written_back_with_more_are_not_doubled(tmp_path, ovens):
     assert f"## Spare\n\n{again}" in text
 
 
-@pytest.mark.parametrize(("secret", "reported"), [(TOKEN, ["TOOL-NOTES.md"]), ("PIN password: 4711", [])])
+@pytest.mark.parametrize(
+    ("secret", "reported"),
+    [(TOKEN, ["TOOL-NOTES.md"]), *((it, []) for it in ("PIN: 4711", "- 授权码: abcd", "| Пароль | abcd |"))],
+)
 def test_a_credential_stays_out_of_the_prompt_and_in_our_sight(tmp_path, secret, reported):
     agents, overflow = fixed(write(tmp_path, WORKSPACE | {"TOOLS.md": f"{notes(2)}\n## Forge\n\n{secret}\n"}))
     assert ("Tray" in agents, "topics: Forge" in agents, secret in agents, secret in overflow) == (1, 1, 0, 1)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
@@ -25,8 +26,13 @@ _NOTICE = "Tool notes are kept in AGENTS.md, under Local notes. Add new ones the
 _FILL = 0.8  # of any limit, which stays below core-file-truncated's warning
 _MOST_TOPICS, _TOPIC_CHARS = 12, 40
 # Wider than secret-exposed: a wrong guess here only keeps a section out of the prompt.
-_LABELLED_SECRET = r"(?i)(pass(word|wd|phrase)|pwd|secret|token|api[ _-]?key|密码|密碼|密钥)[*`\"' ]*[:=：][*`\"' ]*\w"
+_SECRET_LABELS = (
+    r"pass(word|wd|wort|phrase|code)?|pwd|secret|token|(api|access|private|app)[ _-]?key|\b(key|pin|auth|cookie)"
+    "|senha|contraseña|mot de passe|пароль|токен|ключ|[密秘金][码碼钥鑰]|授[权權][码碼]|口令|令牌|パスワード|비밀번호"
+)
+_LABELLED_SECRET = rf"(?i)({_SECRET_LABELS})[*`\"' ]*[:=：|][*`\"' ]*\w"
 
+_Located = TypeVar("_Located", Block, Section)
 _Place = tuple[tuple[str, ...], str]  # the titles above a block, and its text
 
 
@@ -132,13 +138,18 @@ def _sections(tools: Document, homes: Sequence[Document]) -> Iterator[_Section]:
     top = min((heading.level for heading in headings if heading.level > 1), default=1)
     starts = {0, len(tools.text), *(heading.start for heading in headings if heading.level <= top)}
     for start, end in pairwise(sorted(starts)):
-        cuts = [offset for it in doubles if start <= it.start < end for offset in (it.start, it.end)]
+        cuts = [offset for it in _starting_in(doubles, start, end) for offset in (it.start, it.end)]
         bounds = [start, *cuts, end]
         text = "".join(tools.text[first:last] for first, last in zip(bounds[::2], bounds[1::2], strict=True))
         is_left = re.search(r"(?m)^(?!#+ ).*\S", text) if cuts else text.strip()
         if is_left:
-            topics = _topics(tools.text, [heading for heading in headings if start <= heading.start < end])
+            topics = _topics(tools.text, _starting_in(headings, start, end))
             yield _Section(start, topics, text if text.endswith("\n") else text + "\n")
+
+
+def _starting_in(items: Sequence[_Located], start: int, end: int) -> Sequence[_Located]:
+    first, last = (bisect_left(items, offset, key=lambda item: item.start) for offset in (start, end))
+    return items[first:last]
 
 
 def _topics(text: str, headings: Sequence[Section]) -> tuple[str, ...]:
