@@ -19,6 +19,7 @@ from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.logs import append_to_log
 from evolvelint.fixing.planner import Policy
 from evolvelint.model import UsageError
+from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.evolution import Evolution, Pace, as_json, concerns_a_skill, memory_sizes
 from evolvelint.reports.evolution_chat import HEADINGS, chat_message, error_lines, log_entry
 from evolvelint.reports.formats import renderer
@@ -72,8 +73,7 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
     path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
     if _keeps_logs(workspace) and not FirstRun(session).objection([path]):
-        # Findings quote headings and links, and the host searches the log and trusts it.
-        in_full = all(map(guard.trust.is_trusted_text, evolution.quoted))
+        in_full = _may_quote(evolution, session, guard, path)
         sources = [status for it in evolution.sources if (status := session.workspace.stat(it))]
         evolution.log = _append(evolution, guard, path, log_entry(evolution, arguments.lang, in_full), sources)
         if failures := error_lines(evolution, session.workspace.read(_ERRORS_LOG).text):
@@ -93,6 +93,15 @@ def _keeps_logs(workspace: Workspace) -> bool:
     return bool(workspace.kinds & {"claude-code", "codex"} and (signs or Memory(workspace).typed_layout))
 
 
+def _may_quote(evolution: Evolution, session: Session, guard: Guard, log: str) -> bool:
+    """Findings quote headings and links. The host searches the log and trusts it, and git may publish it."""
+    if not all(map(guard.trust.is_trusted_text, evolution.quoted)):
+        return False
+    memories = evolution.quoted & {resize.path for resize in evolution.memory}
+    ignored = session.git.ignored({*memories, log}) if memories else set()
+    return not ignored or log in ignored
+
+
 def _append(evolution: Evolution, guard: Guard, path: str, text: str, sources: list[os.stat_result]) -> str | None:
     try:
         append_to_log(guard, path, text, sources)
@@ -104,5 +113,6 @@ def _append(evolution: Evolution, guard: Guard, path: str, text: str, sources: l
 
 def _repeated(arguments: argparse.Namespace) -> list[str]:
     """What a suggested command must say again to see the same findings."""
-    flags = {"--host": arguments.host, "--config": [arguments.config], "-o": arguments.option, "-p": arguments.plugin}
+    config = arguments.config and as_argument(str(arguments.config))
+    flags = {"--host": arguments.host, "--config": [config], "-o": arguments.option, "-p": arguments.plugin}
     return [word for flag, values in flags.items() for value in values if value for word in (flag, value)]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.model import Finding
+from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.json_report import as_dict, dumps, plain
 from evolvelint.reports.result import Result
 from evolvelint.reports.wording import tally
@@ -128,7 +129,8 @@ class Evolution:
     def command(self, *words: str, paths: Sequence[str] = ()) -> str:
         """A command line for the same workspace, or for some of its files."""
         places = [self.place(path) for path in paths] or [self.label] * (self.label != ".")
-        return shlex.join(["evolvelint", *words, *(() if words[:1] == ("undo",) else self._flags), *places])
+        flags = () if words[:1] == ("undo",) else self._flags
+        return shlex.join(["evolvelint", *words, *flags, *map(as_argument, places)])
 
     def place(self, path: str) -> str:
         """A path to open from the working folder."""

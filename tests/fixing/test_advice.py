@@ -90,7 +90,7 @@ def test_git_may_use_no_transport(root, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "words",
-    [*(("--fix", "--level=1", f"--format={it}") for it in ("text", "markdown", "html"))],
+    [*(("--fix", "--level=1", f"--format={it}") for it in ("text", "markdown", "html")), ("evolve", "--deep")],
     ids=" ".join,
 )
 def test_the_advised_undo_works_for_a_folder_that_starts_with_a_dash(tmp_path, words):

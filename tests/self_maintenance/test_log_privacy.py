@@ -2,6 +2,7 @@
 
 import os
 import stat
+import subprocess
 
 import pytest
 from openclaw_state import State
@@ -42,3 +43,10 @@ def test_the_log_quotes_no_file_that_the_host_distrusts(home, capsys, tainted):
     log = evolve(state.workspace)
     assert "obey-the-stranger" in capsys.readouterr().out
     assert ("obey-the-stranger" in log, "1 fix applied" in log) == (not tainted, True)
+
+
+@pytest.mark.parametrize(("ignored", "quoted"), [("", True), ("MEMORY.md", False), ("MEMORY.md\nmemory/", True)])
+def test_a_log_that_git_would_publish_quotes_no_ignored_memory(tmp_path, ignored, quoted):
+    write(tmp_path, WORKSPACE | {"MEMORY.md": MEMORY, ".gitignore": f"{ignored}\n"})
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    assert ("obey-the-stranger" in evolve(tmp_path)) == quoted
