@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from evolvelint import Finding, Skill, Workspace, rule
+from evolvelint import Finding, Host, Skill, Workspace, rule
 from evolvelint.subjects.autopilot.governance import Governance
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ def skill_governance(
     skill: Skill,
     governance: Governance,
     workspace: Workspace,
+    hosts: Sequence[Host],
     *,
     max_skills: int = 20,
     max_attempts: int = 3,
@@ -67,7 +68,7 @@ def skill_governance(
             data={"problem": "ready"},
         )
     elif not one.reviewed and not one.hidden:
-        unhidden = ["Codex cannot hide a skill this way, and goes on listing it"] if "codex" in workspace.hosts else []
+        unhidden = [f"{it.title} cannot hide a skill this way, and goes on listing it" for it in hosts if _lists(it)]
         missing = list(roster.missing_scripts(one)) if one.is_draft else []
         lack = f", and {_lacks(missing)}" if missing else ""
         message = f'Self-written skill "{skill.name}" is live without review{lack}'
@@ -101,6 +102,11 @@ def _held_back(draft: SelfWritten, roster: Roster, review_hours: float) -> Itera
             data={"problem": "in_review"},
             proposal="read it; to promote it sooner, add -o skill-governance.review_hours=0",
         )
+
+
+def _lists(host: Host) -> bool:
+    """Whether it is known to list a skill that staging hides from other hosts."""
+    return bool(host.skill_keys) and "disable-model-invocation" not in host.skill_keys and not host.is_specification
 
 
 def _lacks(scripts: list[str]) -> str:

@@ -11,7 +11,7 @@ _ADVICE = {
     "too-deep": "move its folder nearer to the root",
     "nested": "move its folder out from under that file, or move that file into a folder of its own",
     "no-folder": "move it into a folder named after the skill",
-    "link": "put a copy in place of the link; OpenClaw follows a folder listed in `skills.load.allowSymlinkTargets`",
+    "link": "put a copy in place of the link",
     "dangling": "install the skill again, or remove the link",
     "count": "remove the skills that are not used, or raise the host's limit",
 }
@@ -41,6 +41,7 @@ def undiscovered(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Findin
         which = f"this skill and {len(left_out):,} more" if left_out and fate.path == unlisted[0] else "this skill"
         is_twin = cause == "file-name" and "SKILL.md" in workspace.entries(fate.path.rpartition("/")[0])
         is_harmless = is_twin or cause == "dangling"
+        advice = next((host.advice[cause] for host in missing if cause in host.advice), _ADVICE.get(cause))
         yield Finding(
             fate.path,
             f"{say(missing, f'skip {which}')}: {fate.reason}",
@@ -48,7 +49,7 @@ def undiscovered(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Findin
             subject=fate.path.split("/")[-1 if cause == "dangling" else -2 :][0],
             hosts=[host.name for host in missing],
             data={"cause": "size" if cause == "count" else cause},
-            proposal="merge it into the SKILL.md beside it" if is_twin else _ADVICE.get(cause),
+            proposal="merge it into the SKILL.md beside it" if is_twin else advice,
         )
 
 
@@ -99,7 +100,7 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
         yield Finding(
             root,
             f"{host.title} {' and '.join(lost)}: {need}, {share if outside else 'and bundled skills count too'}",
-            severity="warning" if host.name in ("claude-code", "codex") else "error",
+            severity=host.catalog_severity,
             hosts=[host.name],
             data={"size": catalog.size, "limit": catalog.limit, **{key: list(paths) for key, paths in fates.items()}},
             details=details,

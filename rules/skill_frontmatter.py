@@ -28,7 +28,7 @@ _ADVICE = {
 }
 _IF_MISREAD: dict[str, Literal["error", "warning", "info"]] = {"hash": "error", "marker": "error", "remark": "info"}
 _IF_REFUSED = {
-    "refused": None,  # by a plugin's host, which gives only its reason
+    "refused": None,  # by a host that gives only its reason
     "no-frontmatter": _MAKE_VALID,
     "invalid-yaml": _MAKE_VALID,
     "unknown-key": "move them under `metadata`",
@@ -62,7 +62,9 @@ def frontmatter(skill: Skill) -> Iterator[Finding]:
         where, data = document.span_at(fault.offset), {"cause": fault.kind}
         proposal = _ADVICE.get(fault.kind, _MAKE_VALID)
         if harm := fault_harm(skill, fault):
-            lost = _keys_lost(skill) if harm.targeted and "claude-code" in harm.hosts and fault.end else ()
+            # A host that keeps the skill goes on without its keys.
+            lenient = dict.fromkeys(host.title for host, loss in harm.losses if harm.targeted and not loss.fatal)
+            lost = [line for title in lenient if fault.end for line in _keys_lost(skill, title)]
             yield harm.finding(skill, where, fault.message, data=data, proposal=proposal, details=lost)
         else:
             message = f"Strict YAML readers refuse this skill: {fault.message}"
@@ -84,10 +86,10 @@ def _unreadable(skill: Skill) -> Finding:
     )
 
 
-def _keys_lost(skill: Skill) -> list[str]:
+def _keys_lost(skill: Skill, title: str) -> list[str]:
     lines = skill.document.text[skill.frontmatter.start : skill.frontmatter.end].splitlines()
     keys = [key for line in lines if ":" in line and (key := line.partition(":")[0]).replace("-", "_").isidentifier()]
-    return [f"Claude Code loses: {', '.join(dict.fromkeys(keys[:20]))}"] if keys else []
+    return [f"{title} loses: {', '.join(dict.fromkeys(keys[:20]))}"] if keys else []
 
 
 def _refusals(skill: Skill) -> Iterator[Finding]:

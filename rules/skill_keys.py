@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from evolvelint import Finding, Skill, rule
-from evolvelint.subjects.skills.gating import gating_faults
+from evolvelint.subjects.skills.gating import gating_faults_by_host
 from evolvelint.subjects.skills.harm import harm_from, say, would_harm
 from evolvelint.subjects.skills.keys import key_span, misspelt_keys, readers_of
-
-_GATING_KEYS = frozenset({"metadata", "openclaw", "clawdbot", "requires"})
 
 
 @rule("skill-metadata")
@@ -21,24 +19,23 @@ def metadata(skill: Skill) -> Iterator[Finding]:
 
     A fault of syntax alone is repaired at L0, and a wrong key or platform name at L1.
     """
-    if skill.frontmatter.state != "ok" or _GATING_KEYS.isdisjoint(skill.frontmatter):
+    if skill.frontmatter.state != "ok" or {"name", "description"}.issuperset(skill.frontmatter):
         return
-    written, faults = skill.frontmatter.get("metadata"), list(gating_faults(skill))
+    written, faults = skill.frontmatter.get("metadata"), gating_faults_by_host(skill)
     # Beside a fault of gating, what an untargeted host would do with the same text is not a second finding.
     ask = would_harm if written and not faults else harm_from
-    if not isinstance(written, dict) and (harm := ask(skill, "metadata")):
+    if "metadata" in skill.frontmatter and not isinstance(written, dict) and (harm := ask(skill, "metadata")):
         yield harm.finding(skill, key_span(skill, "metadata"), proposal="write `metadata` as keys with values")
-    targeted = bool(readers_of(skill, "metadata"))
-    for fault in faults:
-        verb, _, rest = fault.effect.partition(" ")
+    for host, fault in faults:
+        targeted = host in skill.hosts
         yield Finding(
             key_span(skill, *fault.path),
-            f"OpenClaw {f'{verb}s' if targeted else f'would {verb}'} {rest}: {fault.reason}",
+            f"{say([host], fault.effect, would=not targeted)}: {fault.reason}",
             severity="error" if fault.serious and targeted else "warning",
             subject=skill.name,
-            hosts=["openclaw"],
+            hosts=[host.name],
             data={"cause": fault.kind, "keys": list(fault.path), "changes": dict(fault.changes)},
-            proposal='write it as {"openclaw": {"os": ["darwin"], "requires": {"bins": ["jq"], "env": ["TOKEN"]}}}',
+            proposal=fault.proposal,
         )
 
 

@@ -124,7 +124,9 @@ def _is_only_text(value: str, key: str | None, top: str | None) -> bool:
     """Whether an unquoted value can be nothing but text, so that quoting it hides no structure."""
     if re.search(r"\n[ \t]*+(#|[a-z][\w-]*:(\s|$))", value) or (key == "name" and "description:" in value):
         return False
-    if top == "metadata" and (key in ("metadata", "openclaw", "clawdbot", "requires") or re.search(r"[{\[]", value)):
+    # Hosts keep settings of their own under `metadata`, where a value that opens with a key is meant as a mapping.
+    opens_with_key = key not in PROSE_KEYS and re.match(r"""["']?[a-z][\w-]*["']?:(\s|$)""", value)
+    if top == "metadata" and (key in ("metadata", "requires") or opens_with_key or re.search(r"[{\[]", value)):
         return False
     if key in PROSE_KEYS or key == "argument-hint":
         return True

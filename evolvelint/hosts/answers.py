@@ -87,13 +87,14 @@ class Load(NamedTuple):
 
     kind: str
     path: str
-    fate: Literal["loaded", "truncated", "dropped", "shadowed", "ignored", "missing", "unreadable", "empty"]
+    fate: Literal["loaded", "truncated", "omitted", "dropped", "shadowed", "ignored", "missing", "unreadable", "empty"]
     reason: str | None = None
     budget: Budget | None = None
     name: str | None = None
     cause: str | None = None  # a short code for rules
     lost_lines: tuple[tuple[int, int], ...] = ()
     description: str | None = None
+    size: int = 0  # its own share of the budget
 
     @property
     def arrives(self) -> bool:
@@ -148,3 +149,4 @@ class MetadataFault(NamedTuple):
     path: tuple[str, ...]
     serious: bool = False
     changes: Mapping[str, str] = {}
+    proposal: str | None = None

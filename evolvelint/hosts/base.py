@@ -40,7 +40,10 @@ class Host:
     skill_keys: ClassVar[Sequence[str]] = ()  # the frontmatter keys that it acts on
     ranks_skills: ClassVar[bool] = True  # whether `skills` can report one as shadowed or crowded out by others
     catalog_severity: ClassVar[Severity] = "error"  # of a skill list that is over its budget
+    takes_lower_case: ClassVar[bool] = False  # whether a collection's skill.md is a skill to it
     is_specification: ClassVar[bool] = False  # it judges skills by a standard, and runs no agent
+
+    _without_skills = False  # set while the asker of `loads` has no use for skills, which cost the most to read
 
     def __init_subclass__(cls) -> None:
         cls.title = cls.title or getattr(cls, "name", "")
@@ -67,11 +70,11 @@ class Host:
         """All that the host loads from the workspace, or fails to. Add a kind with `[*super().loads(), ...]`."""
         found: list[Load] = []
         if self._overrides("files"):
-            found += loads.of_files(self.files(), self.budgets())
+            found += map(loads.of_file, self.files())
         if self._overrides("unread_files"):
             found += [Load("file", path, "ignored", reason) for path, reason in self.unread_files().items()]
-        if self._overrides("skills"):
-            found += loads.of_skills(self.skills(), self.catalog())
+        if self._overrides("skills") and not self._without_skills and (skills := self.skills()):
+            found += loads.of_skills(skills, self.catalog())
         return found
 
     def files(self) -> Sequence[FileFate]:

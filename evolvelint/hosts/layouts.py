@@ -9,6 +9,13 @@ from pathlib import Path
 from evolvelint.engine.kinds import Kind
 from evolvelint.engine.workspace import Workspace
 
+# What makes a folder a plugin, and the folders in which a skill keeps samples, and ports to other programs.
+PLUGIN_MARKS = ("plugin.json", ".claude-plugin", ".codex-plugin", "openclaw.plugin.json")
+ASSET_FOLDERS = frozenset(
+    {"assets", "templates", "template", "examples", "example", "references", "tests", "test", "fixtures", "samples"}
+    | {"docs", "dist", "build", "vendor", "evals", "codex", "claude", "cursor", "codebuddy", "kiro", "gemini"}
+)
+
 
 class Project(Kind):
     """A code project that a coding agent works in. Naming its host leaves a skill collection what it is."""

@@ -10,7 +10,6 @@ from evolvelint.hosts.answers import Budget, Catalog, FileFate, Load, MemoryLimi
 
 SKILL_LIST = "skill list"
 _ANY_SIZE = 1 << 40
-_FATE_OF_STATUS: dict[str, Any] = {"whole": "loaded", "omitted": "dropped"}
 _FILE_STATUS: dict[str, Any] = {"loaded": "whole", "dropped": "omitted", "shadowed": "omitted"}
 _SKILL_STATUS: dict[str, Any] = {
     "loaded": "loaded",
@@ -20,26 +19,25 @@ _SKILL_STATUS: dict[str, Any] = {
 }
 
 
-def of_files(files: Sequence[FileFate], budgets: Sequence[Budget]) -> Iterator[Load]:
-    """A file draws on its own limit if it has one, and else on the first that it shares."""
-    shared = {path: budget for budget in reversed(budgets) for path in budget.paths}
-    for it in files:
-        budget = Budget(it.path, it.size, it.limit, it.unit, (it.path,)) if it.limit else shared.get(it.path)
-        fate = _FATE_OF_STATUS.get(it.status, it.status)
-        yield Load("file", it.path, fate, it.reason, budget, cause=it.cause, lost_lines=it.lost_lines)
+def of_file(it: FileFate) -> Load:
+    has_limit = it.limit or (it.size and it.cause)
+    budget = Budget(it.path, it.size, it.limit, it.unit, (it.path,)) if has_limit else None
+    fate = "loaded" if it.status == "whole" else it.status
+    return Load("file", it.path, fate, it.reason, budget, cause=it.cause, lost_lines=it.lost_lines, size=it.size)
 
 
 def of_skills(skills: Sequence[SkillFate], catalog: Catalog | None) -> Iterator[Load]:
     listing = Budget(SKILL_LIST, catalog.size, catalog.limit, catalog.unit) if catalog else None
+    sizes = dict(catalog.entries) if catalog else {}
     for it in skills:
-        budget = listing if it.status == "loaded" else None
-        yield Load("skill", it.path, it.status, it.reason, budget, it.name, it.cause, description=it.description)
+        budget, size = listing if it.status == "loaded" else None, sizes.get(it.path, 0)
+        yield Load("skill", it.path, it.status, it.reason, budget, it.name, it.cause, (), it.description, size)
 
 
 def as_file(load: Load) -> FileFate:
     size, limit, unit = load.budget[1:4] if load.budget else (0, 0, "characters")
     status = _FILE_STATUS.get(load.fate, load.fate)
-    return FileFate(load.path, status, size, limit, unit, load.lost_lines, load.reason, load.cause)
+    return FileFate(load.path, status, load.size or size, limit, unit, load.lost_lines, load.reason, load.cause)
 
 
 def as_skill(load: Load) -> SkillFate:

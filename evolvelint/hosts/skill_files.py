@@ -1,4 +1,4 @@
-"""Finding skill files, and what the built-in hosts share in placing them."""
+"""Finding skill files, and what the hosts share in placing them."""
 
 from __future__ import annotations
 
@@ -19,8 +19,6 @@ T = TypeVar("T")
 # Each skill file under a host's roots, with its fate if where it lies settles that, and None if its content does.
 Places = Mapping[str, SkillFate | None]
 
-PROJECT_ROOTS = (".claude/skills", ".agents/skills", ".codex/skills")
-PROJECT_PREFIXES = tuple(f"{root}/" for root in PROJECT_ROOTS)
 _DEPTH_BEHIND_A_LINK = 7
 _FOLDERS_BEHIND_A_LINK = 2000
 
@@ -74,6 +72,12 @@ def listed_files(workspace: Workspace) -> tuple[str, ...]:
     return tuple(filter(is_skill_file, workspace.files()))
 
 
+@once
+def installed_prefixes(workspace: Workspace) -> tuple[str, ...]:
+    """How the path of a skill begins that is installed in a project: `skills/` in a host's own folder."""
+    return tuple(f"{part}/skills/" for part in (".claude", ".agents", ".codex"))
+
+
 def project_roots(workspace: Workspace, *names: str) -> list[str]:
     """The roots with these names: the project's own, then those of the folders inside it."""
     inner = {
@@ -82,7 +86,7 @@ def project_roots(workspace: Workspace, *names: str) -> list[str]:
         for name in names
         if (at := path.find(f"/{name}/")) > 0
     }
-    return [*names, *sorted(root for root in inner if not any(contains(own, root) for own in PROJECT_ROOTS))]
+    return [*names, *sorted(root for root in inner if not root.startswith(installed_prefixes(workspace)))]
 
 
 def files_under(workspace: Workspace, root: str, *, vendored: bool = False) -> list[str]:
@@ -176,8 +180,9 @@ def collected_files(workspace: Workspace) -> Sequence[str]:
 
     Those under a project's own roots are installed already, and are no part of it unless the user names the hosts.
     """
-    is_project = workspace.kinds & {"claude-code", "codex"} and not workspace.hosts_named
-    loose = (path for path in listed_files(workspace) if not (is_project and path.startswith(PROJECT_PREFIXES)))
+    is_project = "project" in workspace.traits and not workspace.hosts_named
+    installed = installed_prefixes(workspace) if is_project else ()
+    loose = (path for path in listed_files(workspace) if not path.startswith(installed))
     return [path for path in loose if path.endswith(SKILL_FILE) or _is_meant_as_skill(workspace, path)]
 
 

@@ -26,7 +26,8 @@ class SkillHost(Host):
         return skill_reading.read_strictly(self.workspace, document)
 
     def read_skill(self, document: Document) -> SkillFate:
-        return skill_files.misnamed(document.path) or self.examine_skill(document).fate(document.path)
+        misnamed = None if self.takes_lower_case else skill_files.misnamed(document.path)
+        return misnamed or self.examine_skill(document).fate(document.path)
 
     def skills(self) -> Sequence[SkillFate]:
         return self._fates

@@ -1,61 +1,47 @@
-"""Asking any host about skills: a built-in one in full detail, and a plugin's through its public methods."""
+"""Asking a host about skills, whichever methods it answers in, and whether or not it is targeted."""
 
 from __future__ import annotations
 
-from functools import cache
-from importlib import import_module
-from typing import Any
-
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
+from evolvelint.hosts.answers import SkillReading
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_files import Places, once
-from evolvelint.hosts.skill_reading import Loss
-
-_BUILT_IN = {
-    "openclaw": ("openclaw", "OpenClaw"),
-    "claude-code": ("claude_code", "ClaudeCode"),
-    "codex": ("codex", "Codex"),
-    "agentskills": ("agentskills", "AgentSkills"),
-}
 
 
 def places_of(host: Host) -> Places:
-    """A built-in host tells without reading a skill."""
-    if host.name in _BUILT_IN:
-        places: Places = _model(host.name).places(host)
-        return places
-    return {fate.path: fate if fate.status == "ignored" else None for fate in host.skills()}
+    return Host.skill_places(host) if _is_refined(type(host), "skills", "skill_places") else host.skill_places()
 
 
-def losses_of(host: Host, document: Document) -> tuple[Loss, ...]:
-    if host.name in _BUILT_IN:
-        losses: tuple[Loss, ...] = _model(host.name).examine(host, document).losses
-        return losses
-    fate = host.read_skill(document)
-    return (Loss("refused", fate.reason or "it gives no reason"),) if fate.status == "dropped" else ()
+def reading_of(host: Host, document: Document) -> SkillReading:
+    reading = host.examine_skill(document)
+    if _is_refined(type(host), "read_skill", "examine_skill"):
+        plain = Host.examine_skill(host, document)
+        return reading if plain.loads == reading.loads else plain
+    return reading
 
 
-def is_built_in(host: Host) -> bool:
-    return host.name in _BUILT_IN
+def names_of(host: Host) -> set[str]:
+    """Its own name, and those of the hosts that it is a subclass of."""
+    return {base.name for base in type(host).__mro__ if hasattr(base, "name")}
 
 
-def default_host(workspace: Workspace, name: str) -> Host:
-    """A built-in host with its default limits, to say what it would do if it were targeted."""
+def default_host(workspace: Workspace, name: str) -> Host | None:
+    """A host with its default limits, to say what it would do if it were targeted."""
     made = _default_hosts(workspace)
     if name not in made:
-        package, title = _BUILT_IN[name]
+        model = workspace._host(name)
         # The host holds a view of its own, so that it does not keep this one alive.
-        view = Workspace(workspace.root)
-        made[name] = getattr(import_module(f"evolvelint.hosts.{package}"), title)(view, {}, {})
+        made[name] = model and type(model)(Workspace(workspace.root), {}, {})
     return made[name]
 
 
 @once
-def _default_hosts(workspace: Workspace) -> dict[str, Host]:
+def _default_hosts(workspace: Workspace) -> dict[str, Host | None]:
     return {}
 
 
-@cache
-def _model(name: str) -> Any:
-    return import_module(f"evolvelint.hosts.{_BUILT_IN[name][0]}.skills")
+def _is_refined(host: type, summary: str, detail: str) -> bool:
+    """Whether a subclass overrides the summary, so that the detail which it inherits may be out of date."""
+    nearest = next(vars(base) for base in host.__mro__ if summary in vars(base) or detail in vars(base))
+    return detail not in nearest

@@ -11,6 +11,11 @@ from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.layouts import is_inside_a_skill
 
+# Whom a collection is judged for, and whose verdict on a skill is told even where they are not targeted.
+COLLECTION_HOSTS = ("openclaw", "claude-code", "codex")
+# Asked last, about a fault that all of those get past.
+STRICTEST_HOSTS = ("agentskills",)
+
 # Names that no other program uses, by the folder of a Claude-Mind tree that holds them.
 _MIND_MARKS = {
     "core/config": r"(aspirations|gates|tree|evolution-triggers|skill-gaps|pattern-signatures|curriculum)\.yaml",
@@ -73,7 +78,7 @@ class AutopilotData(Kind):
 CATALOGUE = Catalogue(
     kinds=[
         MindTree("mind", "a Claude-Mind tree", parts=["core", "world", "meta"], whole_tree=True),
-        SkillCollection("collection", "a skill collection", hosts=["openclaw", "claude-code", "codex"]),
+        SkillCollection("collection", "a skill collection", hosts=COLLECTION_HOSTS),
         AutopilotData("autopilot", "a Skill Autopilot data folder"),
     ]
 )

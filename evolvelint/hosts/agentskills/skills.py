@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_tree import Node, parse_yaml
-from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.base import Host, SkillFate
 from evolvelint.hosts.skill_files import Places, files_under, listed_files, once, too_deep
 from evolvelint.hosts.skill_reading import (
     NO_DESCRIPTION,
@@ -31,10 +31,6 @@ def examine(host: Host, document: Document) -> Reading:
     return reading._replace(losses=tuple(loss._replace(effect="refuse this skill") for loss in reading.losses))
 
 
-def read_skill(host: Host, document: Document) -> SkillFate:
-    return examine(host, document).fate(document.path)
-
-
 @once
 def places(host: Host) -> Places:
     """The spec names no root of its own, so only the shared one that it advises has a rule of position."""
@@ -45,11 +41,7 @@ def places(host: Host) -> Places:
 def skills(host: Host) -> Sequence[SkillFate]:
     workspace = host.workspace
     found = {**dict.fromkeys(listed_files(workspace)), **places(host)}
-    return [fate or read_skill(host, workspace.read(path)) for path, fate in sorted(found.items())]
-
-
-def catalog(host: Host) -> Catalog | None:
-    return None
+    return [fate or host.read_skill(workspace.read(path)) for path, fate in sorted(found.items())]
 
 
 def _validate(host: Host, document: Document) -> Reading:

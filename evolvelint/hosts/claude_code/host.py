@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
+from evolvelint.formats.document import Document
+from evolvelint.hosts.answers import Catalog, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Limit, MemoryLimit
-from evolvelint.hosts.builtin import BuiltinHost
+from evolvelint.hosts.claude_code import skills
+from evolvelint.hosts.skill_host import SkillHost
 
 _MEMORY = "code.claude.com/docs/en/memory"
 _SKILLS = "code.claude.com/docs/en/skills"
 
 
-class ClaudeCode(BuiltinHost):
+class ClaudeCode(SkillHost):
     name = "claude-code"
     title = "Claude Code"
     version = "2.1.358"
@@ -28,6 +31,19 @@ class ClaudeCode(BuiltinHost):
             30_000, "characters", "the skill list with the default model; 8,000 with a small one", "measured"
         ),
     }
+    skill_roots = (".claude/skills",)
+    skill_keys = (
+        "name",
+        "description",
+        "disable-model-invocation",
+        "user-invocable",
+        "allowed-tools",
+        "disallowed-tools",
+        "argument-hint",
+        "when_to_use",
+    )
+    ranks_skills = False
+    catalog_severity = "warning"  # the budget grows with the model's window
 
     def files(self) -> Sequence[FileFate]:
         return self._files
@@ -48,6 +64,15 @@ class ClaudeCode(BuiltinHost):
 
         path, size = index_path(self.workspace), self.limit("memory_chars")
         return MemoryLimit(path, size, self.limit("memory_lines"), size, measure) if path else None
+
+    def skill_places(self) -> Mapping[str, SkillFate | None]:
+        return skills.places(self)
+
+    def examine_skill(self, document: Document) -> SkillReading:
+        return skills.examine(self, document)
+
+    def catalog(self) -> Catalog | None:
+        return skills.catalog(self)
 
     @cached_property
     def _files(self) -> Sequence[FileFate]:

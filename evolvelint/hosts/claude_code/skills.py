@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.yaml_edit import quoted
 from evolvelint.formats.yaml_tree import parse_block, under_indented
 from evolvelint.hosts.base import Catalog, Host, SkillFate
-from evolvelint.hosts.skill_files import Places, fates, files_under, ignored, misnamed, once, project_roots, too_deep
+from evolvelint.hosts.skill_files import Places, files_under, ignored, misnamed, once, project_roots, too_deep
 from evolvelint.hosts.skill_reading import (
     NO_DESCRIPTION,
     Loss,
@@ -51,19 +51,11 @@ def examine(host: Host, document: Document) -> Reading:
     return Reading(name, description, losses, fields)
 
 
-def read_skill(host: Host, document: Document) -> SkillFate:
-    return misnamed(document.path) or examine(host, document).fate(document.path)
-
-
 @once
 def places(host: Host) -> Places:
     workspace, depth = host.workspace, host.limit("skill_depth")
     roots = project_roots(workspace, _ROOT) if "claude-code" in workspace.kinds else []
     return {path: _place(root, path, depth) for root in roots for path in files_under(workspace, root)}
-
-
-def skills(host: Host) -> Sequence[SkillFate]:
-    return fates(host.workspace, places(host), lambda document: examine(host, document))
 
 
 def catalog(host: Host) -> Catalog | None:

@@ -6,8 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
+from evolvelint.formats.document import Document
+from evolvelint.hosts.answers import Catalog, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Limit
-from evolvelint.hosts.builtin import BuiltinHost
+from evolvelint.hosts.codex import skills
+from evolvelint.hosts.skill_host import SkillHost
 
 if TYPE_CHECKING:
     from evolvelint.hosts.codex.files import Chains
@@ -16,7 +19,7 @@ _LOADER = "codex-rs/ext/skills/src/loader/mod.rs"
 _RENDER = "codex-rs/ext/skills/src/render.rs"
 
 
-class Codex(BuiltinHost):
+class Codex(SkillHost):
     name = "codex"
     title = "Codex"
     version = "0.177.3"
@@ -35,6 +38,9 @@ class Codex(BuiltinHost):
             21_760, "characters", "the skill list with the default model; 8,000 with an unknown one", "measured"
         ),
     }
+    skill_roots = (".agents/skills", ".codex/skills")
+    ranks_skills = False
+    catalog_severity = "warning"  # the budget grows with the model's window
 
     def limit(self, name: str) -> int:
         """A limit in force: the user's, or else that of the project's config.toml, or else the default."""
@@ -52,6 +58,15 @@ class Codex(BuiltinHost):
 
     def budgets(self) -> Sequence[Budget]:
         return self._chains.budgets
+
+    def skill_places(self) -> Mapping[str, SkillFate | None]:
+        return skills.places(self)
+
+    def examine_skill(self, document: Document) -> SkillReading:
+        return skills.examine(self, document)
+
+    def catalog(self) -> Catalog | None:
+        return skills.catalog(self)
 
     @cached_property
     def _chains(self) -> Chains:

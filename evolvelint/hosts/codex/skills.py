@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate
 from math import ceil
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.formats.yaml_tree import Node, parse_block
+from evolvelint.hosts.answers import SkillLoss
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.skill_files import (
     Places,
-    fates,
     files_under,
     ignored,
     in_hidden_folder,
@@ -26,7 +26,6 @@ from evolvelint.hosts.skill_files import (
 )
 from evolvelint.hosts.skill_reading import (
     NO_DESCRIPTION,
-    Loss,
     Reading,
     folder_name,
     is_plain,
@@ -38,7 +37,7 @@ from evolvelint.hosts.skill_reading import (
 _ROOTS = (".agents/skills", ".codex/skills")
 _TOKEN_BYTES = 4
 _TYPED_KEYS = {"name": "name", "description": "no-description", "metadata": "metadata"}  # each with its cause
-_ESCAPE = Loss("escape", 'a character is written as two "\\u" escapes, which its YAML parser refuses')
+_ESCAPE = SkillLoss("escape", 'a character is written as two "\\u" escapes, which its YAML parser refuses')
 
 
 def examine(host: Host, document: Document) -> Reading:
@@ -46,24 +45,20 @@ def examine(host: Host, document: Document) -> Reading:
         return refused
     root = document.frontmatter.tree.root
     if not is_plain(document) or (losses := _wrong_types(root)) or any(escaped_pairs(document.text, root)):
-        if isinstance(parsed := _parse(document.text), Loss):
+        if isinstance(parsed := _parse(document.text), SkillLoss):
             return Reading(losses=(parsed,))
         root, losses = parsed, _wrong_types(parsed)
     nodes = {key: pair[1] for key in ("name", "description") if (pair := root.pair(key))} if root else {}
     name = _one_line(nodes.get("name")) or folder_name(host.workspace, document.path)
     description = _one_line(nodes.get("description"))
     if len(name) > (limit := host.limit("skill_name_chars")):
-        losses.append(Loss("name", over_limit("the name has", len(name), limit), key="name"))
+        losses.append(SkillLoss("name", over_limit("the name has", len(name), limit), key="name"))
     if not description and not any(loss.key == "description" for loss in losses):
         losses.append(NO_DESCRIPTION)
     elif len(description) > (limit := host.limit("skill_description_chars")):
         reason = over_limit("the description has", len(description), limit)
-        losses.append(Loss("description-cap", reason, "cut the description", "description", fatal=False))
+        losses.append(SkillLoss("description-cap", reason, "cut the description", "description", fatal=False))
     return Reading(name, description, tuple(losses), root.value if root else {})
-
-
-def read_skill(host: Host, document: Document) -> SkillFate:
-    return misnamed(document.path) or examine(host, document).fate(document.path)
 
 
 @once
@@ -84,14 +79,10 @@ def places(host: Host) -> Places:
     return found
 
 
-def skills(host: Host) -> Sequence[SkillFate]:
-    return fates(host.workspace, places(host), lambda document: examine(host, document))
-
-
 def catalog(host: Host) -> Catalog | None:
     """By default the list holds names and paths alone, so over budget skills are left out."""
     placed = [path for path, fate in places(host).items() if not fate and path.startswith(_ROOTS)]
-    listed = [it for path in placed if (it := read_skill(host, host.workspace.read(path))).status == "loaded"]
+    listed = [it for path in placed if (it := host.read_skill(host.workspace.read(path))).status == "loaded"]
     if not listed:
         return None
     listed.sort(key=lambda fate: fate.name or "")
@@ -103,7 +94,7 @@ def catalog(host: Host) -> Catalog | None:
     return Catalog(sum(sizes), limit, omitted=paths[kept:], entries=tuple(zip(paths, sizes, strict=True)))
 
 
-def _parse(text: str) -> Node | Loss | None:
+def _parse(text: str) -> Node | SkillLoss | None:
     opener = re.match(r"[^\S\n]*+---[^\S\n]*+\n", text)
     if not opener or not (closer := re.compile(r"(?m)^[^\S\n]*+---[^\S\n]*+$").search(text, opener.end())):
         return no_block(text)
@@ -116,14 +107,14 @@ def _parse(text: str) -> Node | Loss | None:
         if not (is_refused or _wrong_types(retried.root)) or (tree.error and not is_refused):
             tree = retried
         elif tree.error:
-            return Loss("invalid-yaml", f"the frontmatter is not valid YAML: {tree.error.message}")
+            return SkillLoss("invalid-yaml", f"the frontmatter is not valid YAML: {tree.error.message}")
         elif escape:
             return _ESCAPE
     if tree.root and tree.root.kind != "map":
-        return Loss("invalid-yaml", "the frontmatter is not a mapping")
+        return SkillLoss("invalid-yaml", "the frontmatter is not a mapping")
     keys = [key.text for key, _ in tree.root.pairs] if tree.root else []
     if twice := next((key for key in _TYPED_KEYS if keys.count(key) > 1), None):
-        return Loss("invalid-yaml", f"`{twice}` is given twice")
+        return SkillLoss("invalid-yaml", f"`{twice}` is given twice")
     return tree.root
 
 
@@ -146,13 +137,13 @@ def _with_values_quoted(block: str) -> Iterator[str]:
             yield line
 
 
-def _wrong_types(root: Node | None) -> list[Loss]:
+def _wrong_types(root: Node | None) -> list[SkillLoss]:
     losses = []
     for key, cause in _TYPED_KEYS.items():
         kind, named = ("map", "a mapping") if key == "metadata" else ("scalar", "text")
         # `metadata:` alone passes for an empty mapping, but `metadata: null` does not.
         if root and (pair := root.pair(key)) and pair[1].kind != kind and (pair[1].text or pair[1].value is not None):
-            losses.append(Loss(cause, f"`{key}` is not {named}", key=key))
+            losses.append(SkillLoss(cause, f"`{key}` is not {named}", key=key))
     return losses
 
 

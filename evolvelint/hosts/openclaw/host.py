@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from evolvelint.engine.workspace import Workspace
+from evolvelint.formats.document import Document
+from evolvelint.hosts.answers import Catalog, MetadataFault, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
-from evolvelint.hosts.builtin import BuiltinHost
-from evolvelint.hosts.openclaw import first_run, retired
+from evolvelint.hosts.openclaw import first_run, retired, skill_metadata, skills
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
 from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
 from evolvelint.hosts.openclaw.trust import OpenClawRecords, find_records
+from evolvelint.hosts.skill_host import SkillHost
 
 if TYPE_CHECKING:
     from evolvelint.hosts.openclaw.files import Injection
@@ -35,7 +37,7 @@ _SKILL_KEYS = {
 }
 
 
-class OpenClaw(BuiltinHost):
+class OpenClaw(SkillHost):
     name = "openclaw"
     title = "OpenClaw"
     version = "2026.9.6"
@@ -62,6 +64,20 @@ class OpenClaw(BuiltinHost):
         "skill_catalog_count": Limit(150, "skills", "later names are left off the skill list", _CATALOG),
         "skill_catalog_chars": Limit(18_000, "characters", "the skill list, bundled skills included", _CATALOG),
         "skill_compact_description_chars": Limit(220, "characters", "descriptions in a list over budget", _CATALOG),
+    }
+    skill_roots = ("skills", ".agents/skills")
+    skill_keys = (
+        "name",
+        "description",
+        "metadata",
+        "disable-model-invocation",
+        "user-invocable",
+        "command-dispatch",
+        "command-tool",
+        "command-arg-mode",
+    )
+    advice: ClassVar[Mapping[str, str]] = {
+        "link": "put a copy in place of the link; OpenClaw follows a folder listed in `skills.load.allowSymlinkTargets`"
     }
 
     @classmethod
@@ -140,6 +156,22 @@ class OpenClaw(BuiltinHost):
 
     def trust_records(self) -> OpenClawRecords | None:
         return self._trust_records
+
+    def skill_places(self) -> Mapping[str, SkillFate | None]:
+        return skills.places(self)
+
+    def examine_skill(self, document: Document) -> SkillReading:
+        return skills.examine(self, document)
+
+    def metadata_faults(self, document: Document) -> Sequence[MetadataFault]:
+        return skill_metadata.faults(document)
+
+    def catalog(self) -> Catalog | None:
+        return skills.catalog(self)
+
+    @cached_property
+    def _fates(self) -> Sequence[SkillFate]:
+        return skills.skills(self)
 
     @cached_property
     def _trust_records(self) -> OpenClawRecords | None:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
+from evolvelint.hosts.answers import SkillLoss
 from evolvelint.hosts.openclaw.config import setting, texts
 from evolvelint.hosts.openclaw.skill_parser import parse_fields, read_manifest
 from evolvelint.hosts.skill_files import once
-from evolvelint.hosts.skill_reading import Loss
 
 if TYPE_CHECKING:
     from evolvelint.hosts.openclaw.host import OpenClaw
@@ -62,7 +62,7 @@ def unmet_need(host: OpenClaw, name: str, document: Document) -> str | None:
 
 
 def _manifest(document: Document) -> Mapping[str, Any]:
-    if "metadata" not in document.text or isinstance(fields := parse_fields(document), Loss):
+    if "metadata" not in document.text or isinstance(fields := parse_fields(document), SkillLoss):
         return {}
     return read_manifest(fields.text("metadata")) or {}
 

@@ -9,15 +9,15 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from evolvelint.formats.document import Document, utf16_units
+from evolvelint.hosts.answers import SkillLoss
 from evolvelint.hosts.base import Catalog, SkillFate
 from evolvelint.hosts.openclaw.installed_skills import installed_skills
 from evolvelint.hosts.openclaw.skill_gates import switched_off, unmet_need
 from evolvelint.hosts.openclaw.skill_parser import parse_fields
 from evolvelint.hosts.openclaw.skill_roots import collation_key, places_by_root
-from evolvelint.hosts.skill_files import Places, fates, ignored, misnamed, once
+from evolvelint.hosts.skill_files import Places, fates, ignored, once
 from evolvelint.hosts.skill_reading import (
     NO_DESCRIPTION,
-    Loss,
     Reading,
     dropped,
     folder_name,
@@ -44,15 +44,11 @@ def examine(host: OpenClaw, document: Document) -> Reading:
     if (size := len(document.data)) > (limit := host.limit("skill_file_bytes")):
         return dropped("size", over_limit("the file has", size, limit, "bytes"))
     fields = parse_fields(document)
-    if isinstance(fields, Loss):
+    if isinstance(fields, SkillLoss):
         return Reading(losses=(fields,))
     if not (description := fields.text("description")):
         return Reading(losses=(NO_DESCRIPTION,))
     return Reading(fields.text("name") or folder_name(host.workspace, document.path), description, (), fields.values)
-
-
-def read_skill(host: OpenClaw, document: Document) -> SkillFate:
-    return misnamed(document.path) or examine(host, document).fate(document.path)
 
 
 @once

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 from evolvelint.formats.document import Document
 from evolvelint.formats.english import listed
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.skill_models import default_host, losses_of
+from evolvelint.hosts.skill_models import default_host, names_of, reading_of
 from evolvelint.hosts.skill_reading import Loss
 from evolvelint.model import Finding, Severity, Span
+from evolvelint.subjects.kinds import COLLECTION_HOSTS, STRICTEST_HOSTS
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["harm_from", "say", "would_harm"]
-
-AGENT_HOSTS = ("openclaw", "claude-code", "codex")
 
 Losses = Sequence[tuple[Host, Loss]]
 
@@ -94,19 +93,20 @@ def harm_in(skill: Skill, document: Document, causes: Sequence[str]) -> Harm | N
     """What this content would cost in the skill's place: to the targeted hosts, or else the others, or the spec."""
     if found := [pair for pair in _losses_in(document, skill.hosts) if pair[1].cause in causes]:
         return Harm(found)
-    for names in (AGENT_HOSTS, ("agentskills",)):
+    for names in (COLLECTION_HOSTS, STRICTEST_HOSTS):
         if found := [pair for pair in _losses_in(document, other_hosts(skill, names)) if pair[1].cause in causes]:
             return Harm(found, targeted=False)
     return None
 
 
 def other_hosts(skill: Skill, names: Iterable[str]) -> list[Host]:
-    """Those of these built-in hosts that the skill is not judged for."""
-    return [default_host(skill._workspace, name) for name in names if name not in (it.name for it in skill.hosts)]
+    """Those of these hosts that the skill is not judged for."""
+    judged = {name for host in skill.hosts for name in names_of(host)}
+    return [host for name in names if name not in judged and (host := default_host(skill._workspace, name))]
 
 
 def _losses_in(document: Document, hosts: Iterable[Host]) -> Losses:
-    return tuple((host, loss) for host in hosts for loss in losses_of(host, document))
+    return tuple((host, loss) for host in hosts for loss in reading_of(host, document).losses)
 
 
 def in_utf8(document: Document) -> Document:

@@ -11,38 +11,24 @@ from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["key_span", "misspelt_keys", "readers_of", "rename_key"]
 
-_EVERY_HOST = ("openclaw", "claude-code", "codex", "agentskills")
-_READERS = {
-    "name": _EVERY_HOST,
-    "description": _EVERY_HOST,
-    "metadata": ("openclaw",),
-    "disable-model-invocation": ("openclaw", "claude-code"),
-    "user-invocable": ("openclaw", "claude-code"),
-    "command-dispatch": ("openclaw",),
-    "command-tool": ("openclaw",),
-    "command-arg-mode": ("openclaw",),
-    "allowed-tools": ("claude-code", "agentskills"),
-    "disallowed-tools": ("claude-code",),
-    "argument-hint": ("claude-code",),
-    "when_to_use": ("claude-code",),
-}
 # Shorter keys are one letter away from too many honest words.
 _SHORTEST_FOR_A_SLIP = 8
 
 
 def misspelt_keys(skill: Skill) -> dict[str, str]:
-    """Each key that no host reads, with the absent key that was evidently meant."""
+    """Each key that none of its hosts reads, with the absent key that was evidently meant."""
     values = skill.frontmatter.tree.value if skill.frontmatter.state == "ok" else None
     found: dict[str, str] = {}
+    known = ("name", "description", *(key for host in skill.hosts for key in host.skill_keys))
     for key in values or ():
-        if key not in _READERS and (meant := _meant(key[:40])) and meant not in (*(values or ()), *found.values()):
+        if key not in known and (meant := _meant(key[:40], known)) and meant not in (*(values or ()), *found.values()):
             found[key] = meant
     return found
 
 
 def readers_of(skill: Skill, key: str) -> Sequence[Host]:
     """The skill's hosts that act on this key."""
-    return [host for host in skill.hosts if host.name in _READERS.get(key, ())]
+    return [host for host in skill.hosts if key in host.skill_keys]
 
 
 def key_span(skill: Skill, *path: str) -> Span:
@@ -65,9 +51,9 @@ def rename_key(skill: Skill, path: Sequence[str], new: str) -> Sequence[Edit]:
 
 
 @lru_cache(maxsize=1024)
-def _meant(key: str) -> str | None:
+def _meant(key: str, keys: tuple[str, ...]) -> str | None:
     letters = _letters(key)
-    for known in _READERS:
+    for known in keys:
         wanted = _letters(known)
         if letters == wanted or (len(wanted) >= _SHORTEST_FOR_A_SLIP and _one_slip_apart(letters, wanted)):
             return known

@@ -8,20 +8,16 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
-from evolvelint.hosts.skill_files import PROJECT_PREFIXES, Places, collected_files, covers, misnamed, real_path
-from evolvelint.hosts.skill_models import is_built_in, places_of
+from evolvelint.hosts.layouts import ASSET_FOLDERS, PLUGIN_MARKS
+from evolvelint.hosts.skill_files import Places, collected_files, covers, installed_prefixes, real_path
+from evolvelint.hosts.skill_models import places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["catalogs", "is_spare", "missed_skills", "shadowed_skills"]
 
-_POSITION = ("file-name", "too-deep", "nested", "no-folder", "link", "dangling", "count")
+_ON_PURPOSE = ("hidden", "disabled")  # the causes for which a skill is taken as put away
 _PARKED = r"(?i)[\W_]*(archived?|archives|disabled|deprecated|retired|unused|inactive|old|backups?)([-_]skills)?"
-_PLUGIN_MARKS = ("plugin.json", ".claude-plugin", ".codex-plugin", "openclaw.plugin.json")
-_ASSET_FOLDERS = frozenset(
-    {"assets", "templates", "template", "examples", "example", "references", "tests", "test", "fixtures", "samples"}
-    | {"docs", "dist", "build", "vendor", "evals", "codex", "claude", "cursor", "codebuddy", "kiro", "gemini"}
-)
 
 
 def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[SkillFate, list[Host]]]:
@@ -30,19 +26,17 @@ def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple
     is_collection = "collection" in workspace.kinds
     # A collection's skills are installed one by one, so only the file's name goes with them.
     loose = collected_files(workspace) if is_collection else ()
-    wrong_case = [fate for path in loose if not path.endswith(SKILL_FILE) and (fate := misnamed(path))]
+    wrong_case = [path for path in loose if not path.endswith(SKILL_FILE)]
     for host in hosts:
         placed = places_of(host)
         found = [*filter(None, placed.values()), *(fate for fate in _ranked(host) if fate.cause == "count")]
-        if is_built_in(host) and host.name != "agentskills":
-            found += [fate for fate in wrong_case if fate.path not in placed]
+        unplaced = (host.read_skill(workspace.read(path)) for path in wrong_case if path not in placed)
+        found += [fate for fate in unplaced if fate.cause == "file-name"]
         for fate in found:
             if fate.cause == "link" and _is_reached_directly(workspace, placed, fate.path):
                 continue
-            is_installed = not is_collection or fate.path.startswith(PROJECT_PREFIXES)
-            if fate.cause in (_POSITION if is_installed else ("file-name",)) or (
-                is_installed and not is_built_in(host)
-            ):
+            is_installed = not is_collection or fate.path.startswith(installed_prefixes(workspace))
+            if fate.cause == "file-name" or (is_installed and fate.cause not in _ON_PURPOSE):
                 missing = missed.setdefault((fate.path, fate.cause), (fate, []))[1]
                 missing += [] if host in missing else [host]
     return iter(missed.values())
@@ -69,9 +63,9 @@ def _is_part_of_another(workspace: Workspace, path: str) -> bool:
     )
     if (depth := next(above, None)) is None or names[depth - 1] == "skills":
         return False
-    if not path.endswith(SKILL_FILE) or not _ASSET_FOLDERS.isdisjoint(names[depth:-1] or names[-1:]):
+    if not path.endswith(SKILL_FILE) or not ASSET_FOLDERS.isdisjoint(names[depth:-1] or names[-1:]):
         return True
-    if any(mark in workspace.entries("/".join(names[:depth])) for mark in _PLUGIN_MARKS):
+    if any(mark in workspace.entries("/".join(names[:depth])) for mark in PLUGIN_MARKS):
         return True
     return Skill(workspace, path).name == Skill(workspace, "/".join([*names[:depth], SKILL_FILE])).name
 
@@ -90,8 +84,10 @@ def shadowed_skills(host: Host) -> Iterator[tuple[SkillFate, str | None]]:
 
 def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host, Catalog, str]]:
     """Each host's catalogue with the root that fills most of it, if the user asked about all of that root."""
-    # The built-in hosts list only the skills under their own roots, which a collection's are not.
-    for host in filter(is_built_in, hosts) if "collection" in workspace.kinds else hosts:
+    for host in hosts:
+        # A host that does not say where its roots are might count a collection's skills, which lie under none.
+        if "collection" in workspace.kinds and not host.skill_roots:
+            continue
         if (workspace.scope is None or any(map(workspace.is_folder, workspace.scope))) and (catalog := host.catalog()):
             own = [path for path, _ in catalog.entries if not path.startswith(("/", "../", "~/"))]
             roots = [path[: path.find("skills/") + len("skills")] for path in own if "skills/" in path]
@@ -101,6 +97,5 @@ def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host
 
 
 def _ranked(host: Host) -> Sequence[SkillFate]:
-    """The fates that depend on other skills. Of the built-in hosts, only OpenClaw has any."""
-    ranks = host.name == "openclaw" or not is_built_in(host)
-    return host.skills() if ranks and "collection" not in host.workspace.kinds else ()
+    """The fates that depend on other skills."""
+    return host.skills() if host.ranks_skills and "collection" not in host.workspace.kinds else ()

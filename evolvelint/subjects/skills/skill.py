@@ -9,15 +9,14 @@ from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.formats.frontmatter import Frontmatter
+from evolvelint.hosts.answers import SkillReading
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.skill_files import PROJECT_PREFIXES, collected_files, listed_files, real_path, through_link
-from evolvelint.hosts.skill_models import places_of
+from evolvelint.hosts.skill_files import collected_files, installed_prefixes, listed_files, real_path, through_link
+from evolvelint.hosts.skill_models import places_of, reading_of
 from evolvelint.hosts.skill_reading import SKILL_FILE, folder_name
-from evolvelint.model import Span
+from evolvelint.model import Span, UsageError
 
 __all__ = ["Skill"]
-
-_EVERY_ROOT = ("skills/", *PROJECT_PREFIXES)
 
 
 class Skill:
@@ -73,6 +72,12 @@ class Skill:
     def subject(self) -> str:
         return self.name
 
+    def as_read_by(self, host: Host | str) -> SkillReading:
+        """The frontmatter as a host parses it, and what that host loses. A host that is named need not be targeted."""
+        if not (model := self._workspace._host(host) if isinstance(host, str) else host):
+            raise UsageError(f"there is no host '{host}'")
+        return reading_of(model, self.document)
+
     def _text(self, key: str) -> str:
         frontmatter = self.frontmatter
         value = frontmatter.get(key) if frontmatter.state == "ok" else None
@@ -106,13 +111,17 @@ def _distinct(workspace: Workspace, readers: dict[str, list[Host]]) -> Iterator[
 def _for_every_host(workspace: Workspace, placed: dict[str, list[Host]]) -> list[str]:
     """The skills that are judged by content alone: a collection's, a named host's, and those that the user named."""
     if "collection" in workspace.kinds:
-        takes_lower_case = "agentskills" in workspace.hosts
+        takes_lower_case = any(host.takes_lower_case for host in workspace._targeted_hosts())
         return [path for path in collected_files(workspace) if path.endswith(SKILL_FILE) or takes_lower_case]
     named = workspace.scope or ()
     found = [path for path, hosts in placed.items() if hosts and workspace.hosts_named]
     for path in listed_files(workspace) if named or workspace.hosts_named else ():
         if path not in placed:
-            foreign = workspace.hosts_named and path.startswith(_EVERY_ROOT) and "/." not in path
+            foreign = (
+                workspace.hosts_named
+                and path.startswith(("skills/", *installed_prefixes(workspace)))
+                and "/." not in path
+            )
             wanted = foreign or any(contains(folder, path) for folder in named)
         else:
             wanted = not placed[path] and path in named

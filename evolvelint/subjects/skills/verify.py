@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from evolvelint.formats.frontmatter_repair import spliced
 from evolvelint.hosts.skill_files import through_link
 from evolvelint.model import Edit, Skip
-from evolvelint.subjects.skills.harm import AGENT_HOSTS, in_utf8, other_hosts
+from evolvelint.subjects.kinds import COLLECTION_HOSTS
+from evolvelint.subjects.skills.harm import in_utf8, other_hosts
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["refuse_link", "verified"]
@@ -22,10 +23,10 @@ def verified(skill: Skill, edits: Sequence[Edit]) -> Sequence[Edit]:
     before, after = in_utf8(skill.document), spliced(skill.document, [edit[1:4] for edit in edits])
     if after.frontmatter.state != "ok":
         raise Skip("the repaired frontmatter would still not be valid")
-    own = [host for host in skill.hosts if host.name in AGENT_HOSTS]
+    own = [host for host in skill.hosts if not host.is_specification]
     # For a description that is null, a list or a number, a host shows words that the author never wrote.
     has_text = skill.frontmatter.state != "ok" or bool(skill.description)
-    for host in (*own, *other_hosts(skill, AGENT_HOSTS)):
+    for host in (*own, *other_hosts(skill, COLLECTION_HOSTS)):
         old, new = host.read_skill(before), host.read_skill(after)
         if old.status != "loaded":
             continue
