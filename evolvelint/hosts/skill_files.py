@@ -101,6 +101,11 @@ def files_under(workspace: Workspace, root: str, *, vendored: bool = False) -> l
     return sorted(found)
 
 
+def every_file_under(workspace: Workspace, root: str) -> list[str]:
+    """The same, whatever the user asked about: a budget is spent by all of them."""
+    return sorted(_descend(workspace, root, vendored=True))
+
+
 def _descend(workspace: Workspace, start: str, vendored: bool) -> Iterator[str]:
     # A link may lead anywhere, even back here, so only so much is searched behind links.
     pending: list[tuple[str, int | None, bool]] = [(start, None, False)]

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import ClassVar
 
 from evolvelint.formats.document import Document
-from evolvelint.hosts.answers import Catalog, SkillFate, SkillReading
-from evolvelint.hosts.base import Budget, FileFate, Limit, MemoryLimit
-from evolvelint.hosts.claude_code import skills
+from evolvelint.hosts.answers import Budget, Catalog, FileFate, Limit, MemoryLimit, SkillFate, SkillReading
+from evolvelint.hosts.claude_code import instructions, listing, memory
+from evolvelint.hosts.claude_code import skills as skill_model
+from evolvelint.hosts.claude_code.settings import list_budget, settings
 from evolvelint.hosts.skill_host import SkillHost
 
 _MEMORY = "code.claude.com/docs/en/memory"
@@ -45,39 +46,66 @@ class ClaudeCode(SkillHost):
     ranks_skills = False
     catalog_severity = "warning"  # the budget grows with the model's window
 
+    def limit(self, name: str) -> int:
+        """A limit in force: the user's, or else that of Claude Code's settings, or else the default."""
+        if name == "skill_catalog_chars" and name not in self.overrides:
+            return list_budget(self)
+        if name == "skill_description_chars" and name not in self.overrides:
+            return int(settings(self).values.get("skillListingMaxDescChars", super().limit(name)))
+        return super().limit(name)
+
+    def configs(self) -> Sequence[str] | None:
+        return settings(self).paths if self._is_project else None
+
     def files(self) -> Sequence[FileFate]:
         return self._files
 
     def unread_files(self) -> Mapping[str, str]:
-        from evolvelint.hosts.claude_code.files import unread_files
+        return self._instructions.unread
 
-        return unread_files(self)
+    def lost_instructions(self) -> Mapping[str, str]:
+        return self._instructions.lost
 
     def budgets(self) -> Sequence[Budget]:
-        if not (memory := self.memory_limit()):
+        if not (index := self.memory_limit()):
             return ()
-        _, lines = memory.measure(self.workspace.read(memory.path).text)
-        return (Budget(f"{memory.path} lines", lines, self.limit("memory_lines"), "lines", (memory.path,)),)
+        _, lines = index.measure(self.workspace.read(index.path).text)
+        return (Budget(f"{index.path} lines", lines, self.limit("memory_lines"), "lines", (index.path,)),)
 
     def memory_limit(self) -> MemoryLimit | None:
-        from evolvelint.hosts.claude_code.memory import index_path, measure
+        path, size = memory.index_path(self.workspace), self.limit("memory_chars")
+        if not path or self._is_only_imported(path):
+            return None
+        return MemoryLimit(path, size, self.limit("memory_lines"), size, memory.measure)
 
-        path, size = index_path(self.workspace), self.limit("memory_chars")
-        return MemoryLimit(path, size, self.limit("memory_lines"), size, measure) if path else None
-
-    def skill_places(self) -> Mapping[str, SkillFate | None]:
-        return skills.places(self)
-
-    def examine_skill(self, document: Document) -> SkillReading:
-        return skills.examine(self, document)
+    def skills(self) -> Sequence[SkillFate]:
+        return listing.installed_fates(self, super().skills()) if self._is_project else super().skills()
 
     def catalog(self) -> Catalog | None:
-        return skills.catalog(self)
+        return listing.catalog(self) if self._is_project else None
+
+    @property
+    def _is_project(self) -> bool:
+        return "claude-code" in self.workspace.kinds
+
+    def _is_only_imported(self, path: str) -> bool:
+        """An imported MEMORY.md loads whole, unless it also lies where Claude Code keeps its own memory."""
+        is_hosts_own = (self.workspace.root / path).match("projects/-*/memory/MEMORY.md")
+        return self._is_project and not is_hosts_own and any(fate.path == path for fate in self._instructions.files)
+
+    @cached_property
+    def _instructions(self) -> instructions.Instructions:
+        return instructions.Instructions(self)
+
+    def skill_places(self) -> Mapping[str, SkillFate | None]:
+        return skill_model.places(self)
+
+    def examine_skill(self, document: Document) -> SkillReading:
+        return skill_model.examine(self, document)
 
     @cached_property
     def _files(self) -> Sequence[FileFate]:
-        from evolvelint.hosts.claude_code.files import instruction_files
-        from evolvelint.hosts.claude_code.memory import index_fate
-
-        memory = self.memory_limit()
-        return (*instruction_files(self), *([index_fate(self.workspace.read(memory.path), memory)] if memory else []))
+        limit = self.memory_limit()
+        index = [memory.index_fate(self.workspace.read(limit.path), limit)] if limit else []
+        fates = (*self._instructions.files, *index, *memory.subagent_indexes(self))
+        return tuple({fate.path: fate for fate in fates}.values())

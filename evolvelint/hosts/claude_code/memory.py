@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document, utf16_units
-from evolvelint.hosts.base import FileFate, MemoryLimit
+from evolvelint.hosts.base import FileFate, Host, MemoryLimit
 from evolvelint.hosts.text import JS_SPACE, as_utf8
 
 Line = tuple[int, str]
@@ -18,6 +19,17 @@ def index_path(workspace: Workspace) -> str | None:
         return "MEMORY.md"
     nested = "openclaw" not in workspace.kinds and "MEMORY.md" in workspace.entries("memory")
     return "memory/MEMORY.md" if nested else None
+
+
+def subagent_indexes(host: Host) -> Iterator[FileFate]:
+    """Each subagent's own MEMORY.md, which has the same limits, measured against the nearer one."""
+    workspace, size, lines = host.workspace, host.limit("memory_chars"), host.limit("memory_lines")
+    for root in (".claude/agent-memory", ".claude/agent-memory-local"):
+        for path in filter(workspace.is_file, (f"{root}/{name}/MEMORY.md" for name in workspace.entries(root))):
+            fate = index_fate(workspace.read(path), MemoryLimit(path, size, lines, size, measure))
+            _, count = measure(workspace.read(path).text)
+            by_lines = fate.cause == "lines" or (not fate.cause and count * size > fate.size * lines)
+            yield fate._replace(size=count, limit=lines, unit="lines") if by_lines else fate
 
 
 def measure(text: str) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from typing import Any
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.yaml_edit import quoted
 from evolvelint.formats.yaml_tree import parse_block, under_indented
-from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.base import Host, SkillFate
 from evolvelint.hosts.skill_files import Places, files_under, ignored, misnamed, once, project_roots, too_deep
 from evolvelint.hosts.skill_reading import (
     NO_DESCRIPTION,
@@ -18,7 +18,6 @@ from evolvelint.hosts.skill_reading import (
     dropped,
     folder_name,
     is_plain,
-    is_true,
     no_block,
     over_limit,
 )
@@ -44,7 +43,7 @@ def examine(host: Host, document: Document) -> Reading:
         if not losses or losses[0].cause == "dashes":
             losses += (NO_DESCRIPTION._replace(effect=_LISTS_BODY, fatal=False),)
         return Reading(name, _first_line(document.text[body_start:]), losses, fields)
-    if (size := utf16_units(_listed(description, fields))) > (limit := host.limit("skill_description_chars")):
+    if (size := utf16_units(listed_text(description, fields))) > (limit := host.limit("skill_description_chars")):
         what = "the description and `when_to_use` have" if fields.get("when_to_use") else "the description has"
         reason = over_limit(what, size, limit)
         losses += (Loss("description-cap", reason, "cut the description", "description", fatal=False),)
@@ -56,28 +55,6 @@ def places(host: Host) -> Places:
     workspace, depth = host.workspace, host.limit("skill_depth")
     roots = project_roots(workspace, _ROOT) if "claude-code" in workspace.kinds else []
     return {path: _place(root, path, depth) for root in roots for path in files_under(workspace, root)}
-
-
-def catalog(host: Host) -> Catalog | None:
-    """Over budget, every name stays and descriptions go: those of the least-used skills, for which the last stand."""
-    paths = [path for path, fate in places(host).items() if not fate and path.startswith(_ROOT)]
-    if not paths:
-        return None
-    limit, cap = host.limit("skill_catalog_chars"), host.limit("skill_description_chars")
-    sizes: dict[str, tuple[int, int]] = {}
-    for path in paths:
-        reading = examine(host, host.workspace.read(path))
-        if reading.loads and not is_true(reading.fields.get("disable-model-invocation")):
-            described = min(utf16_units(_listed(reading.description or "", reading.fields)), cap)
-            sizes[path] = utf16_units(f"- {reading.name}\n"), len(": ") + described
-    room, undescribed = limit - sum(name for name, _ in sizes.values()), []
-    for path, (_, description) in sizes.items():
-        if description <= room:
-            room -= description
-        else:
-            undescribed.append(path)
-    entries = tuple((path, sum(size)) for path, size in sizes.items())
-    return Catalog(sum(size for _, size in entries), limit, undescribed=tuple(undescribed), entries=entries)
 
 
 def _place(root: str, path: str, depth: int) -> SkillFate | None:
@@ -145,7 +122,7 @@ def _scalar_text(value: object) -> str:
     return str(value).lower().removesuffix(".0") if isinstance(value, int | float) else ""
 
 
-def _listed(description: str, fields: Mapping[str, Any]) -> str:
+def listed_text(description: str, fields: Mapping[str, Any]) -> str:
     return f"{description} - {fields['when_to_use']}" if fields.get("when_to_use") else description
 
 

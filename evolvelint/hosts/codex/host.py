@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from evolvelint.formats.document import Document
-from evolvelint.hosts.answers import Catalog, SkillFate, SkillReading
-from evolvelint.hosts.base import Budget, FileFate, Limit
-from evolvelint.hosts.codex import skills
+from evolvelint.hosts.answers import Budget, Catalog, FileFate, Limit, SkillFate, SkillReading
+from evolvelint.hosts.codex import chains, listing
+from evolvelint.hosts.codex import skills as skill_model
+from evolvelint.hosts.codex.config import workspace_config
 from evolvelint.hosts.skill_host import SkillHost
-
-if TYPE_CHECKING:
-    from evolvelint.hosts.codex.files import Chains
 
 _LOADER = "codex-rs/ext/skills/src/loader/mod.rs"
 _RENDER = "codex-rs/ext/skills/src/render.rs"
@@ -43,12 +41,16 @@ class Codex(SkillHost):
     catalog_severity = "warning"  # the budget grows with the model's window
 
     def limit(self, name: str) -> int:
-        """A limit in force: the user's, or else that of the project's config.toml, or else the default."""
+        """A limit in force: the user's, or else that of Codex's config, or else the default."""
         if name == "project_doc_max_bytes" and name not in self.overrides:
-            from evolvelint.hosts.codex.files import configured_budget
-
-            return configured_budget(self.workspace) or self.limits[name].value
+            configured = workspace_config(self).number(name)
+            return super().limit(name) if configured is None else configured
+        if name == "skill_catalog_chars" and name not in self.overrides:
+            return listing.list_budget(self) or super().limit(name)
         return super().limit(name)
+
+    def configs(self) -> Sequence[str] | None:
+        return workspace_config(self).paths if self._is_project else None
 
     def files(self) -> Sequence[FileFate]:
         return self._chains.files
@@ -56,20 +58,28 @@ class Codex(SkillHost):
     def unread_files(self) -> Mapping[str, str]:
         return self._chains.unread
 
+    def lost_instructions(self) -> Mapping[str, str]:
+        return self._chains.lost
+
     def budgets(self) -> Sequence[Budget]:
         return self._chains.budgets
 
     def skill_places(self) -> Mapping[str, SkillFate | None]:
-        return skills.places(self)
+        return skill_model.places(self)
 
     def examine_skill(self, document: Document) -> SkillReading:
-        return skills.examine(self, document)
+        return skill_model.examine(self, document)
+
+    def skills(self) -> Sequence[SkillFate]:
+        return listing.installed_fates(self, super().skills()) if self._is_project else super().skills()
 
     def catalog(self) -> Catalog | None:
-        return skills.catalog(self)
+        return listing.catalog(self) if self._is_project else None
+
+    @property
+    def _is_project(self) -> bool:
+        return "codex" in self.workspace.kinds
 
     @cached_property
-    def _chains(self) -> Chains:
-        from evolvelint.hosts.codex.files import load_chains
-
-        return load_chains(self.workspace, self.limit("project_doc_max_bytes"))
+    def _chains(self) -> chains.Chains:
+        return chains.load_chains(self)

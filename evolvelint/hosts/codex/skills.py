@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
-from math import ceil
+from collections.abc import Iterator, Sequence
 
+from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.formats.yaml_tree import Node, parse_block
 from evolvelint.hosts.answers import SkillLoss
-from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.base import Host, SkillFate
 from evolvelint.hosts.skill_files import (
     Places,
     files_under,
@@ -34,8 +32,7 @@ from evolvelint.hosts.skill_reading import (
     unreadable,
 )
 
-_ROOTS = (".agents/skills", ".codex/skills")
-_TOKEN_BYTES = 4
+ROOTS = (".agents/skills", ".codex/skills")
 _TYPED_KEYS = {"name": "name", "description": "no-description", "metadata": "metadata"}  # each with its cause
 _ESCAPE = SkillLoss("escape", 'a character is written as two "\\u" escapes, which its YAML parser refuses')
 
@@ -63,35 +60,25 @@ def examine(host: Host, document: Document) -> Reading:
 
 @once
 def places(host: Host) -> Places:
-    workspace, found = host.workspace, {}
+    workspace = host.workspace
+    roots = project_roots(workspace, *ROOTS) if "codex" in workspace.kinds else []
+    placed = (place(host, workspace, root, files_under(workspace, root, vendored=True)) for root in roots)
+    return {path: fate for found in placed for path, fate in found.items()}
+
+
+def place(host: Host, view: Workspace, root: str, paths: Sequence[str]) -> Places:
     depth, most = host.limit("skill_depth"), host.limit("skill_folders_per_root")
-    for root in project_roots(workspace, *_ROOTS) if "codex" in workspace.kinds else ():
-        searched = 0
-        # Nearer folders are searched first. Only those with a skill are counted here, so the limit may come sooner.
-        for path in sorted(files_under(workspace, root, vendored=True), key=lambda path: path.count("/")):
-            fate = in_hidden_folder(root, path) or too_deep(root, path, depth) or misnamed(path)
-            if not fate and is_link(workspace, path):
-                fate = SkillFate(path, "dropped", reason="the file is a link", cause="link")
-            searched += not fate
-            if not fate and searched > most:
-                fate = ignored(path, "count", f'only the first {most:,} folders in "{root}" are searched')
-            found[path] = fate
+    searched, found = 0, {}
+    # Nearer folders are searched first. Only those with a skill are counted here, so the limit may come sooner.
+    for path in sorted(paths, key=lambda path: path.count("/")):
+        fate = in_hidden_folder(root, path) or too_deep(root, path, depth) or misnamed(path)
+        if not fate and is_link(view, path):
+            fate = SkillFate(path, "dropped", reason="the file is a link", cause="link")
+        searched += not fate
+        if not fate and searched > most:
+            fate = ignored(path, "count", f'only the first {most:,} folders in "{root}" are searched')
+        found[path] = fate
     return found
-
-
-def catalog(host: Host) -> Catalog | None:
-    """By default the list holds names and paths alone, so over budget skills are left out."""
-    placed = [path for path, fate in places(host).items() if not fate and path.startswith(_ROOTS)]
-    listed = [it for path in placed if (it := host.read_skill(host.workspace.read(path))).status == "loaded"]
-    if not listed:
-        return None
-    listed.sort(key=lambda fate: fate.name or "")
-    # The root is shown as an alias, and each line costs whole tokens.
-    lines = (f"- {fate.name}: (file: r1/{fate.path.split('/', 2)[2]})\n".encode(errors="replace") for fate in listed)
-    sizes = [ceil(len(line) / _TOKEN_BYTES) * _TOKEN_BYTES for line in lines]
-    paths, limit = tuple(fate.path for fate in listed), host.limit("skill_catalog_chars")
-    kept = bisect_right(list(accumulate(sizes)), limit)
-    return Catalog(sum(sizes), limit, omitted=paths[kept:], entries=tuple(zip(paths, sizes, strict=True)))
 
 
 def _parse(text: str) -> Node | SkillLoss | None:
