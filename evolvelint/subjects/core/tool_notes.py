@@ -67,11 +67,13 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
 
     inline = [] if private else [section for section in sections if not _holds_secret(section.text)]
     if not _fits(hosts, addition(inline), _FILL):
-        candidates, inline = inline, []
-        # Measuring a section alone first spares building the whole text for each of thousands.
+        # Room is kept for the longest pointer, since its topics depend on which sections are left over.
+        topics = sorted({topic for section in sections for topic in section.topics}, key=lambda it: (-len(it), it))
+        candidates, inline, taken = inline, [], opening + _pointer([_Section(0, tuple(topics), "")])
         for section in (it for it in candidates if any(own_lines(it.text))):
-            if _fits(hosts, "".join(it.text for it in (*inline, section)), _FILL):
-                inline += [section] if _fits(hosts, addition([*inline, section]), _FILL) else []
+            if _fits(hosts, taken + section.text, _FILL):
+                inline.append(section)
+                taken += section.text
     added = next((text for text in (addition(inline), addition([], False)) if _fits(hosts, text, 1)), None)
     if added is None:
         raise Skip(f"there is no room in {AGENTS} even for a pointer to the notes; shorten the core files first")
