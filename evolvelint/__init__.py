@@ -7,7 +7,7 @@ from evolvelint.lazy import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from evolvelint.api import check, fix, undo
+    from evolvelint.api import check, fix, open_workspace, undo
     from evolvelint.engine.catalogue import Catalogue, Command, Family
     from evolvelint.engine.config import Config
     from evolvelint.engine.declarations import fixer, fixture, rule
@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from evolvelint.fixing.fix import Fix
     from evolvelint.fixing.hooks import Commit, Undo
     from evolvelint.fixing.undo import UndoResult
+    from evolvelint.formats.data_file import DataError, DataFile
     from evolvelint.formats.document import Document
     from evolvelint.formats.frontmatter import Frontmatter
+    from evolvelint.formats.markdown import Section
     from evolvelint.hookspecs import hookimpl
     from evolvelint.hosts.answers import (
         Budget,
@@ -62,6 +64,8 @@ __all__ = [
     "Commit",
     "Config",
     "Create",
+    "DataError",
+    "DataFile",
     "Document",
     "Edit",
     "Family",
@@ -79,6 +83,7 @@ __all__ = [
     "Move",
     "Operation",
     "Result",
+    "Section",
     "Skill",
     "SkillFate",
     "SkillHost",
@@ -96,13 +101,14 @@ __all__ = [
     "fixer",
     "fixture",
     "hookimpl",
+    "open_workspace",
     "rule",
     "undo",
 ]
 
 # Imported on first use, so that a run pays only for what it needs.
 _HOMES = {
-    "api": ("check", "fix", "undo"),
+    "api": ("check", "fix", "open_workspace", "undo"),
     "engine.catalogue": ("Catalogue", "Command", "Family"),
     "engine.kinds": ("Kind",),
     "engine.config": ("Config",),
@@ -112,6 +118,8 @@ _HOMES = {
     "fixing.fix": ("Fix",),
     "fixing.hooks": ("Commit", "Undo"),
     "fixing.undo": ("UndoResult",),
+    "formats.data_file": ("DataError", "DataFile"),
+    "formats.markdown": ("Section",),
     "formats.document": ("Document",),
     "formats.frontmatter": ("Frontmatter",),
     "hookspecs": ("hookimpl",),

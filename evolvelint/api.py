@@ -8,8 +8,11 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from evolvelint import runner
+from evolvelint.engine.discovery import Discovery
+from evolvelint.engine.disk import MAX_FILE_BYTES
 from evolvelint.engine.registry import Registry
-from evolvelint.engine.session import Request, find_workspaces, open_sessions
+from evolvelint.engine.session import Request, Session, find_workspaces, open_sessions
+from evolvelint.engine.workspace import Workspace, with_unsaved
 from evolvelint.model import UsageError
 from evolvelint.reports.result import Result
 
@@ -30,16 +33,32 @@ def check(
     plugins: Sequence[object] = (),
     now: datetime | None = None,
     home: bool = True,
+    unsaved: Mapping[Any, str | bytes] | None = None,
 ) -> Result:
     """Lint workspaces or files; the working folder by default.
 
     `options` maps "RULE.OPTION" to a value. `plugins` holds modules or their names, beside the installed ones.
     `home=False` judges the folder alone, without the hosts' own config and skills.
+    `unsaved` maps the paths of files, which need not exist, to the content to judge in their place. With no `paths`,
+    those files are the ones checked.
     """
     request = _request(hosts, select, ignore, options, config, now)._replace(home=home)
-    return runner.combined(
-        map(runner.check_workspace, open_sessions(paths or ["."], request, Registry(several(plugins))))
-    )
+    registry, files = Registry(as_tuple(plugins)), _by_absolute_path(unsaved or {})
+    workspaces = Discovery(registry, request.environ if home else {}).locate(paths or list(files) or ["."], files)
+    return runner.combined(runner.check_workspace(Session(_edited(it, files), request, registry)) for it in workspaces)
+
+
+def open_workspace(
+    path: PathLike = ".",
+    *,
+    hosts: Sequence[str] = (),
+    config: PathLike | None = None,
+    plugins: Sequence[object] = (),
+    home: bool = True,
+) -> Workspace:
+    """The read-only view that rules get of the workspace which `path` belongs to. No rule is run."""
+    request, registry = _request(hosts, (), (), None, config, None)._replace(home=home), Registry(as_tuple(plugins))
+    return Session(_only_workspace(path, request, registry), request, registry).workspace
 
 
 def fix(
@@ -69,8 +88,8 @@ def fix(
     request = _request(hosts, select, ignore, options, config, now)._replace(home=home)
     act = runner.preview_workspace if dry_run else runner.fix_workspace
     return runner.combined(
-        act(session, Policy(level, approve), Guard(session.workspace.root, several(allow_write)))
-        for session in open_sessions(paths or ["."], request, Registry(several(plugins)))
+        act(session, Policy(level, approve), Guard(session.workspace.root, as_tuple(allow_write)))
+        for session in open_sessions(paths or ["."], request, Registry(as_tuple(plugins)))
     )
 
 
@@ -84,11 +103,33 @@ def undo(
     """Take back `run`, or the latest run not yet undone, in the workspace at `path`."""
     from evolvelint.fixing.guard import Guard
 
-    request, registry = Request(), Registry(several(plugins))
+    request, registry = Request(), Registry(as_tuple(plugins))
+    workspace = _only_workspace(path, request, registry)
+    return runner.undo_workspace(workspace, request, registry, Guard(workspace.root, as_tuple(allow_write)), run)
+
+
+def _only_workspace(path: PathLike, request: Request, registry: Registry) -> Workspace:
     workspace, *others = find_workspaces([path], request, registry)
     if others:
         raise UsageError(f"{path} holds several workspaces; name one, such as {workspace.root}")
-    return runner.undo_workspace(workspace, request, registry, Guard(workspace.root, several(allow_write)), run)
+    return workspace
+
+
+def _by_absolute_path(unsaved: Mapping[PathLike, str | bytes]) -> dict[str, str | bytes]:
+    if not isinstance(unsaved, Mapping) or not all(isinstance(it, str | bytes) for it in unsaved.values()):
+        raise UsageError("unsaved maps the path of each file to its text or bytes")
+    for path, content in unsaved.items():
+        if os.path.isdir(path):
+            raise UsageError(f"unsaved: '{path}' is a folder")
+        if len(content) > MAX_FILE_BYTES:
+            raise UsageError(f"unsaved: '{path}' is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return {os.path.abspath(path): content for path, content in unsaved.items()}
+
+
+def _edited(workspace: Workspace, files: Mapping[str, str | bytes]) -> Workspace:
+    """The workspace with those of the unsaved files that lie in it."""
+    inside = {name: files[path] for path in files if not (name := workspace.relative(path)).startswith("../")}
+    return with_unsaved(workspace, inside) if inside else workspace
 
 
 def _request(
@@ -101,9 +142,9 @@ def _request(
 ) -> Request:
     if not isinstance(now, datetime | None):
         raise UsageError(f"now must be a datetime, not {type(now).__name__}")
-    return Request(several(hosts), several(select), several(ignore), options or {}, config, now)
+    return Request(as_tuple(hosts), as_tuple(select), as_tuple(ignore), options or {}, config, now)
 
 
-def several(given: Any) -> tuple[Any, ...]:
-    """One name or path stands for a list of it. Taken letter by letter, "/data" would allow writing in "/"."""
+def as_tuple(given: Any) -> tuple[Any, ...]:
+    """Accept one name or path in place of a list. Otherwise "/data" would be split into letters, and allow "/"."""
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Final, Literal, NamedTuple, Protocol
+from typing import Any, Final, Literal, NamedTuple, Protocol, Self
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
@@ -25,13 +25,35 @@ class CannotRun(Skip):
     """Raised by a rule that applies here but could not check, with the reason. Every report names it."""
 
 
-class Span(NamedTuple):
-    """A place in a file. The path is relative to the workspace root; lines and columns count from 1."""
-
+class _SpanFields(NamedTuple):
     path: str
     line: int = 1
     column: int = 1
     end_line: int | None = None
+
+
+class Span(_SpanFields):
+    """A place in a file. The path is relative to the workspace root; lines and columns count from 1.
+
+    `end_column` is the column after the last character. It is no item of the tuple, so a span unpacks into four.
+    """
+
+    end_column: int | None = None
+
+    def __new__(
+        cls, path: str, line: int = 1, column: int = 1, end_line: int | None = None, end_column: int | None = None
+    ) -> Self:
+        span = tuple.__new__(cls, (path, line, column, end_line))
+        if end_column is not None:
+            span.end_column = end_column
+        return span
+
+    def __repr__(self) -> str:
+        fields = super().__repr__()
+        return fields if self.end_column is None else f"{fields[:-1]}, end_column={self.end_column})"
+
+    def _replace(self, **changes: Any) -> Self:
+        return type(self)(**{**self._asdict(), "end_column": self.end_column, **changes})
 
 
 class Located(Protocol):

@@ -77,7 +77,8 @@ def test_the_plugin_page_takes_a_new_user_to_an_installed_plugin(tmp_path):
 def test_the_api_page(example, monkeypatch, capsys):
     monkeypatch.chdir(example.parent)
     before = snapshot(example)
-    exec(blocks("docs/api.md", "python")[0], {})
+    for example_code in blocks("docs/api.md", "python"):
+        exec(example_code, {})
     assert "SKILL.md" in capsys.readouterr().out
     assert snapshot(example) == before
 

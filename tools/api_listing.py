@@ -3,9 +3,9 @@
 With a file's name, keep the lines that it already holds: a pinned fact is never dropped by regenerating.
 """
 
-import dataclasses
 import importlib
 import inspect
+import os
 import pkgutil
 import re
 import sys
@@ -39,7 +39,7 @@ def described(name: str, value: Any) -> Iterator[str]:
     if inspect.isfunction(value):
         yield from parameters(name, value)
     elif inspect.isclass(value) and value.__module__.startswith("evolvelint"):
-        if hasattr(value, "_fields") or dataclasses.is_dataclass(value):
+        if any(inspect.isfunction(getattr(value, maker)) for maker in ("__init__", "__new__")):
             yield from parameters(name, value)
         for owner in (base for base in value.__mro__ if base.__module__.startswith("evolvelint")):
             yield from members(name, owner)
@@ -54,11 +54,20 @@ def members(name: str, owner: type) -> Iterator[str]:
 
 
 def parameters(name: str, function: Any) -> Iterator[str]:
-    """Each parameter with its position, so that adding an optional one at the end breaks no line."""
+    """Each parameter with its position and default, so that adding an optional one at the end breaks no line."""
     every = list(inspect.signature(function).parameters.values())
     yield f"{name} requires ({', '.join(it.name for it in every if it.default is it.empty)})"
     for position, it in enumerate(every):
         yield f"{name} takes {it.name} {'by name' if it.kind is it.KEYWORD_ONLY else f'at {position}'}"
+        if it.default is not it.empty:
+            yield f"{name} defaults {it.name} to {shown(it.default)}"
+
+
+def shown(default: object) -> str:
+    """The same text in every process: no address, and no set in the order of its hashes."""
+    if isinstance(default, set | frozenset):
+        return repr(sorted(default))
+    return re.sub(r" at 0x[0-9a-f]+", "", "os.environ" if default is os.environ else repr(default))
 
 
 def of_commands() -> Iterator[str]:

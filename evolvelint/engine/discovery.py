@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from operator import methodcaller
 from pathlib import Path
@@ -27,12 +27,15 @@ class Discovery:
         self._environ = environ
         self.kinds: Sequence[Kind] = list(registry.kinds.values())
 
-    def locate(self, paths: Sequence[str | os.PathLike[str]]) -> list[Workspace]:
-        """The workspaces behind the paths that the user named, each with its scope."""
+    def locate(self, paths: Sequence[str | os.PathLike[str]], unsaved: Container[str] = ()) -> list[Workspace]:
+        """The workspaces behind the paths that the user named, each with its scope.
+
+        `unsaved` holds the absolute paths of files that need not exist yet.
+        """
         scopes: dict[Path, list[str]] = {}
         found: dict[Path, Workspace] = {}
         for named in paths:
-            path = _existing(named)
+            path = Path(os.path.abspath(named)) if os.path.abspath(named) in unsaved else _existing(named)
             for workspace in self._workspaces_at(path):
                 found.setdefault(workspace.root, workspace)
                 inside = workspace.relative(path) if path.is_relative_to(workspace.root) else ""

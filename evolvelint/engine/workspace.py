@@ -15,7 +15,7 @@ from typing import Any
 
 from evolvelint.engine.disk import Disk, EntryKind
 from evolvelint.formats.backup_folders import is_backup_copy
-from evolvelint.formats.document import Document
+from evolvelint.formats.document import Document, encode
 from evolvelint.formats.jsonl import MAX_LINE_BYTES
 
 STATE_FOLDER = "state"
@@ -205,6 +205,20 @@ def empty_workspace() -> Workspace:
 def with_contents(workspace: Workspace, contents: Mapping[str, bytes]) -> Workspace:
     """The workspace as it would be if these files were written."""
     return workspace._layered({path: Document(path, data) for path, data in contents.items()})
+
+
+def with_unsaved(workspace: Workspace, files: Mapping[str, str | bytes], *, keep_encoding: bool = True) -> Workspace:
+    """The workspace as it would be if an editor saved these files: text in the encoding that its file has now."""
+
+    def saved(path: str, content: str | bytes) -> bytes:
+        if isinstance(content, bytes):
+            return content
+        # Text that came as JSON can hold half a surrogate pair, which no file can.
+        data = content.encode(errors="replace")
+        encoding = workspace.read(path).encoding if keep_encoding else "utf-8"
+        return data if encoding == "utf-8" else encode(data.decode().removeprefix("\ufeff"), encoding)
+
+    return with_contents(workspace, {path: saved(path, content) for path, content in files.items()})
 
 
 def contains(folder: str, path: str) -> bool:

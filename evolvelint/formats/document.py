@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from evolvelint.formats import json_file, markdown, toml_file
 from evolvelint.model import Edit, Span
 
 if TYPE_CHECKING:
+    from evolvelint.formats.data_file import DataFile
     from evolvelint.formats.frontmatter import Frontmatter
 
 T = TypeVar("T")
@@ -114,6 +116,26 @@ class Document:
             found = self._parsed["frontmatter"] = Frontmatter(self)
         return found
 
+    @property
+    def sections(self) -> tuple[markdown.Section, ...]:
+        """Each Markdown heading with all that lies under it, in order. Frontmatter and code hold no headings."""
+        return tuple(self.parsed(markdown.parse_markdown).sections)
+
+    @property
+    def json(self) -> DataFile:
+        """The file as strict JSON, as JavaScript reads it."""
+        return self.parsed(json_file.JsonFile)
+
+    @property
+    def jsonc(self) -> DataFile:
+        """The file as JSON that may hold comments and trailing commas."""
+        return self.parsed(json_file.JsoncFile)
+
+    @property
+    def toml(self) -> DataFile:
+        """The file as TOML 1.0."""
+        return self.parsed(toml_file.TomlFile)
+
     def parsed(self, parser: Callable[[Document], T]) -> T:
         """`parser(self)`, computed once for as long as the file's content stays the same."""
         if parser not in self._parsed:
@@ -132,10 +154,17 @@ class Document:
         return starts[line - 1] if line <= len(starts) else len(self.text)
 
     def span_at(self, start: int, end: int | None = None) -> Span:
-        start = min(start, len(self.text))
-        line = self.line_at(start)
-        end_line = None if end is None else self.line_at(max(start, end - 1))
-        return Span(self.path, line, start - self.text.rfind("\n", 0, start), end_line)
+        """The place of an offset, or of `text[start:end]` without its last line end."""
+        text = self.text
+        start = min(start, len(text))
+        line, column = self.line_at(start), start - text.rfind("\n", 0, start)
+        if end is None:
+            return Span(self.path, line, column)
+        end_line = self.line_at(max(start, end - 1))
+        end = max(start, min(end, len(text)))
+        end -= 2 if text.endswith("\r\n", start, end) else text.endswith("\n", start, end)
+        end_column = end - text.rfind("\n", 0, end) if self.line_at(end) == end_line else None
+        return Span(self.path, line, column, end_line, end_column)
 
     def save_as_utf8(self) -> Edit:
         """The operation that drops a byte order mark or converts UTF-16, and changes no character."""

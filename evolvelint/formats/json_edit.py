@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evolvelint.formats.document import Document
 from evolvelint.model import Edit, Skip
+
+if TYPE_CHECKING:
+    from evolvelint.formats.document import Document
 
 Keys = Sequence[str | int]
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from evolvelint.formats.document import Document
+if TYPE_CHECKING:
+    from evolvelint.formats.document import Document
 
 BlockKind = Literal["heading", "paragraph", "item", "code", "html", "quote", "table", "rule"]
 Range = tuple[int, int]

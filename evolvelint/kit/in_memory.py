@@ -7,10 +7,10 @@ from datetime import datetime
 from typing import Any
 
 from evolvelint import runner
-from evolvelint.api import several
+from evolvelint.api import as_tuple
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
-from evolvelint.engine.workspace import empty_workspace, with_contents
+from evolvelint.engine.workspace import empty_workspace, with_unsaved
 from evolvelint.kit.case import DEFAULT_NOW
 from evolvelint.model import Finding, UsageError
 from evolvelint.reports.result import Result
@@ -26,10 +26,9 @@ def lint(
     now: datetime = DEFAULT_NOW,
 ) -> list[Finding]:
     """The findings in a workspace of these files. A crash in a rule or a fixer fails the test."""
-    contents = {path: data.encode() if isinstance(data, str) else data for path, data in files.items()}
-    request = Request(several(hosts), several(select), options=options or {}, now=now, environ={})
-    workspace = with_contents(empty_workspace(), contents)
-    result = runner.check_workspace(Session(workspace, request, Registry(several(plugins))))
+    request = Request(as_tuple(hosts), as_tuple(select), options=options or {}, now=now, environ={})
+    workspace = with_unsaved(empty_workspace(), files)
+    result = runner.check_workspace(Session(workspace, request, Registry(as_tuple(plugins))))
     refuse_crashes(result)
     return result.findings
 

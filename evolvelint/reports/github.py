@@ -26,6 +26,8 @@ def _lines(result: Result) -> Iterator[str]:
         path, span = repository.path(finding), finding.span
         # GitHub takes a column only for an annotation on one line.
         extent = {"endLine": span.end_line} if (span.end_line or 0) > span.line else {"col": span.column}
+        if span.end_column and "col" in extent:
+            extent["endColumn"] = span.end_column
         properties = {"file": path, "line": span.line, **extent, "title": finding.rule}
         # The log shows only the message, so it names the place again.
         lines = [f"{path}:{span.line}: {finding.rule} {finding.message}", *advice(finding)]

@@ -89,6 +89,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "path": finding.path,
         "line": finding.line,
         "column": finding.span.column,
+        **_end(finding),
         "message": finding.message,
         "details": finding.details,
         "subject": finding.subject,
@@ -96,6 +97,11 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "data": finding.data,
         "fix": finding.fix and finding.fix._asdict(),
     }
+
+
+def _end(finding: Finding) -> dict[str, int]:
+    span = finding.span
+    return {"end_line": span.end_line or span.line, "end_column": span.end_column} if span.end_column else {}
 
 
 def _fix(fix: Fix) -> dict[str, Any]:

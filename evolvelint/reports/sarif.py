@@ -90,7 +90,8 @@ def _results(result: Result, indexes: dict[str, int]) -> Iterator[dict[str, Any]
 def _region(finding: Finding) -> dict[str, int]:
     span = finding.span
     line = max(span.line, 1)
-    return {"startLine": line, "startColumn": max(span.column, 1), "endLine": max(span.end_line or line, line)}
+    region = {"startLine": line, "startColumn": max(span.column, 1), "endLine": max(span.end_line or line, line)}
+    return region | {"endColumn": span.end_column} if span.end_column else region
 
 
 def _text(text: str) -> str:

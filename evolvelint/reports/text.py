@@ -6,6 +6,7 @@ import errno
 import os
 import re
 import shlex
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -158,17 +159,18 @@ class _Text:
         start = document.offset_of(span.line)
         if start >= document.frontmatter.end:
             return
-        import unicodedata
-
         raw = document.text[start : document.offset_of(span.line + 1)].rstrip("\r\n").replace("\t", " ")
         line, before = inert(raw), inert(raw[: span.column - 1])
         cut = max(0, min(len(before), len(line)) - _FRAME_WIDTH // 2) if len(line) > _FRAME_WIDTH else 0
         lead = "…" if cut else ""
         shown = lead + line[cut : cut + _FRAME_WIDTH] + ("…" if len(line) > cut + _FRAME_WIDTH else "")
-        width = sum(2 if unicodedata.east_asian_width(it) in "WF" else 1 for it in lead + before[cut:])
+        width = _width(lead + before[cut:])
+        marked = inert(raw[: span.end_column - 1])[len(before) : cut + _FRAME_WIDTH] if span.end_column else ""
+        on_one_line = span.end_line in (None, span.line)
+        carets = "^" * (max(_width(marked), 1) if on_one_line else 1)
         gutter = " " * len(str(span.line))
         yield f"  {self.paint(f'{span.line} |', 'dim')} {shown}"
-        yield f"  {self.paint(f'{gutter} |', 'dim')} {' ' * width}{self.paint('^', str(finding.severity))}"
+        yield f"  {self.paint(f'{gutter} |', 'dim')} {' ' * width}{self.paint(carets, str(finding.severity))}"
 
     def _remarks(self) -> Iterator[str]:
         result = self.result
@@ -216,3 +218,8 @@ class _Text:
         words = ["evolvelint", "--fix", *(["--level", str(level)] if level else []), *self.arguments]
         later = f" ({len(levels) - number:,} more with --level 2)" if len(levels) > number else ""
         return f" Fix {which}{later} with: {self.paint(inert(' '.join(words)), 'bold')}"
+
+
+def _width(text: str) -> int:
+    """How many cells of a terminal the text takes."""
+    return sum(2 if unicodedata.east_asian_width(it) in "WF" else 1 for it in text)

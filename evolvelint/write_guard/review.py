@@ -10,8 +10,7 @@ from evolvelint.engine.discovery import Discovery
 from evolvelint.engine.lint import Pass, run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
-from evolvelint.engine.workspace import with_contents
-from evolvelint.formats.document import encode
+from evolvelint.engine.workspace import with_contents, with_unsaved
 from evolvelint.model import Finding
 from evolvelint.write_guard.files import is_sample_skill, is_scratch
 
@@ -34,7 +33,7 @@ class Review:
         if self._is_unread:
             return []
         on_disk = self._workspace.read(self._path)
-        planned = with_contents(self._workspace, {self._path: _bytes(text, on_disk.encoding, keep_encoding)})
+        planned = with_unsaved(self._workspace, {self._path: text}, keep_encoding=keep_encoding)
         session = Session(planned, self._request, self._registry)
         after = run_pass(session)
         errors = [it for it in after.findings if it.severity == "error" and not _is_about_size(it)]
@@ -54,18 +53,11 @@ class Review:
         after = run_pass(session)
         if not after.findings or old_text is None:
             return after.findings
-        on_disk = self._workspace.read(self._path)
-        old = _bytes(old_text, on_disk.encoding, keep_encoding=True)
-        added = set(_added(after.findings, run_pass(session, with_contents(self._workspace, {self._path: old})), after))
-        if len(on_disk.data) > len(old):
+        earlier = with_unsaved(self._workspace, {self._path: old_text})
+        added = set(_added(after.findings, run_pass(session, earlier), after))
+        if len(self._workspace.read(self._path).data) > len(earlier.read(self._path).data):
             added.update(it for it in after.findings if it.severity == "error" and it.rule in _CUT_FOR_SIZE)
         return [finding for finding in after.findings if finding in added]
-
-
-def _bytes(text: str, encoding: str, keep_encoding: bool) -> bytes:
-    # JSON can carry half a surrogate pair, which no file can.
-    whole = text.encode(errors="replace").decode()
-    return encode(whole.removeprefix("\ufeff"), encoding) if keep_encoding and encoding != "utf-8" else whole.encode()
 
 
 def _is_about_size(finding: Finding) -> bool:
