@@ -117,7 +117,7 @@ def _require_replaceable(path: str) -> None:
     """`--write-baseline notes.md` reads as if it named a file to accept the findings of."""
     from evolvelint.engine.baseline import read_baseline
 
-    # One that is named as such may be damaged, by a merge for instance.
+    # A file that is named like a baseline may be replaced even if damaged, as by a merge.
     if os.path.isfile(path) and os.path.getsize(path) and "baseline" not in os.path.basename(path):
         try:
             read_baseline(path)
@@ -152,7 +152,7 @@ def _as_text(result: Result, arguments: argparse.Namespace) -> str:
 
 
 def _repeated(arguments: argparse.Namespace) -> list[str]:
-    """What the suggested command must say again to see the same findings."""
+    """The arguments of this run that a suggested command needs to see the same findings."""
     from shlex import quote
 
     words = []

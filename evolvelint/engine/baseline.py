@@ -17,7 +17,7 @@ from evolvelint.model import Finding, UsageError
 
 BASELINE_VERSION = 1
 _FIELDS = ("rule", "path", "fingerprint", "workspace")
-# Ordinary edits must not bring an oversized file back, but it may not go on losing more in silence.
+# An accepted oversized file stays accepted after small edits, and is reported again if it loses much more.
 _GROWTH_ACCEPTED = 1.25
 
 Entry = tuple[str, ...]

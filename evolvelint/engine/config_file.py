@@ -72,7 +72,7 @@ def _read_mapping(document: Document) -> dict[str, Any]:
 
 
 def _from_robot_evolve(values: dict[str, Any], path: Path) -> dict[str, Any]:
-    """Translate the keys that we share. Its other keys are that program's own, unless one is a slip of ours."""
+    """Translate the keys that both programs have. Ignore the rest, unless one looks like a typo of ours."""
     ours = {key: value for key, value in values.items() if key in CONFIG_KEYS and key != "version"}
     for key, value in values.items():
         if key in _ROBOT_EVOLVE_OPTIONS:

@@ -58,7 +58,7 @@ class Git:
         listed = b"".join(os.fsencode(f"./{path}") + b"\0" for path in asked)
         answer, _ = self._start(("check-ignore", "-z", "--stdin"), listed, none_found=1)
         if answer is None:
-            # One path inside a gitlink, or a repository of another user, and git answers for none.
+            # Git fails for all paths if one is in a submodule, or if another user owns the repository.
             return set(filter(self._named_in_ignore_files, asked))
         return {os.fsdecode(path).removeprefix("./") for path in answer.split(b"\0") if path}
 
@@ -75,7 +75,7 @@ class Git:
         return False
 
     def _cause(self, complaint: bytes) -> str | None:
-        """Why a command failed, unless that is its answer, as when there is no commit yet."""
+        """Why a command failed. An expected failure, as when there is no commit yet, has no cause."""
         if re.search(rb"dubious ownership|unsafe repository", complaint):
             return "git refuses a repository that another user owns (see safe.directory)"
         if self._unusable:

@@ -34,7 +34,7 @@ def run_pass(session: Session, view: Workspace | None = None, only: Container[st
     """Run the selected rules, or those of them in `only`, over a view; by default the workspace as it is on disk."""
     view = view or session.workspace
     lint = Pass(session, view, [rule for rule in session.rules_for(view) if only is None or rule.id in only])
-    for rules in _sharing_subjects(lint):
+    for rules in _rules_grouped_by_subjects(lint):
         combinations = _subjects_for(lint, rules)
         for done, subjects in enumerate(combinations):
             for rule in rules:
@@ -53,7 +53,7 @@ def path_of(subjects: Subjects) -> str:
     return ""
 
 
-def _sharing_subjects(lint: Pass) -> Iterable[list[Rule]]:
+def _rules_grouped_by_subjects(lint: Pass) -> Iterable[list[Rule]]:
     """Rules over the same subjects run together, so that each file is in memory once."""
     groups: dict[tuple[object, ...], list[Rule]] = {}
     for rule in lint.rules:
@@ -98,7 +98,7 @@ def _run_rule(lint: Pass, rule: Rule, subjects: Subjects) -> None:
         skip = raised
     except (Exception, SystemExit) as error:
         lint.crashes.append(crashes.crash_of(error, rule.id, rule.plugin, path_of(subjects)))
-    # Whatever a rule made of git's silence, it has not checked what it asked about.
+    # If a git command failed, the rule judged without its answer, so it counts as not run.
     if len(git_failures) > earlier:
         skip = CannotRun(git_failures[-1])
     if skip:
@@ -120,6 +120,8 @@ def _completed(session: Session, rule: Rule, finding: Finding) -> Finding:
     span = finding.span
     if not (isinstance(span.path, str) and isinstance(span.line, int) and isinstance(span.column, int)):
         raise TypeError("a span holds a path as text, a line and a column")
+    if not all(isinstance(end, int | None) for end in (span.end_line, getattr(span, "end_column", None))):
+        raise TypeError("a span's end_line and end_column are numbers or None")
     severity = session.severity(rule.id) or finding.severity or rule.severity
     if severity not in SEVERITIES:
         raise ValueError(f"severity must be error, warning or info, not {severity!r}")

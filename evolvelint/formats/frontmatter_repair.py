@@ -125,7 +125,7 @@ def _indented(text: str, top: int) -> _Frame | None:
 
 
 def _closed(text: str, start: int, newline: str, *faults: Fault) -> _Frame | None:
-    """The block that begins at `start`. None if it is no block: a rule with prose under it."""
+    """The block that begins at `start`. None if the `---` is only a horizontal line above prose."""
     closer = re.compile(f"(?m)^{_FENCE}").search(text, start)
     end = closer.start() if closer else len(text)
     keys_end = _end_of_keys(text, start, end)

@@ -32,8 +32,8 @@ def without_trailing_commas(text: str) -> str:
 def replace_text(document: Document, new: str) -> Edit:
     """The one edit, as narrow as it can be, that turns the document's text into `new`."""
     old = document.text
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    head = _common_prefix_length(old, new)
+    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
     # Cut between CR and LF, the new text would start with a bare LF and be given a second CR.
     head -= old.endswith("\r", 0, head)
     return Edit(document.path, head, len(old) - tail, new[head : len(new) - tail])
@@ -46,7 +46,7 @@ def replace_value(document: Document, old: Any, new: Any) -> Edit:
     return replace_text(document, text[:start] + _Splicer(document).value(start, end, old, new) + text[end:])
 
 
-def _shared(one: str, other: str) -> int:
+def _common_prefix_length(one: str, other: str) -> int:
     """How many characters two texts start with in common."""
     return bisect_left(range(min(len(one), len(other))), True, key=lambda at: not other.startswith(one[: at + 1]))
 
@@ -67,7 +67,7 @@ class _Splicer:
         if _same(old, new):
             return text[start:end]
         if type(old) is not type(new) or not isinstance(old, dict | list) or not old or not new:
-            return self._fresh(new, start)
+            return self._new_value(new, start)
         entries = members_of(text, start)
         lead, trail = text[start : entries[0].start], text[entries[-1].end : end]
         separator = text[entries[0].end : entries[1].start] if entries[1:] else f",{lead[1:] or ' '}"
@@ -83,7 +83,7 @@ class _Splicer:
                 yield self.text[entry.start : entry.value_start] + value
             elif key in new:
                 yield self.text[entry.start : entry.end]
-        yield from (f"{dumps(key)}: {self._fresh(new[key], entries[-1].start)}" for key in new if key not in old)
+        yield from (f"{dumps(key)}: {self._new_value(new[key], entries[-1].start)}" for key in new if key not in old)
 
     def _items(self, entries: list[Member], old: list[Any], new: list[Any]) -> Iterator[str]:
         done, to_remove = 0, len(old) - len(new)
@@ -93,9 +93,9 @@ class _Splicer:
             else:
                 yield self.value(entry.start, entry.end, item, new[done])
                 done += 1
-        yield from (self._fresh(item, entries[-1].start) for item in new[done:])
+        yield from (self._new_value(item, entries[-1].start) for item in new[done:])
 
-    def _fresh(self, value: Any, beside: int) -> str:
+    def _new_value(self, value: Any, beside: int) -> str:
         """A new value, indented like the line that holds the offset `beside`."""
         if self.one_line:
             return dumps(value)

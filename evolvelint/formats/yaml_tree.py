@@ -140,7 +140,7 @@ def _parse_events(text: str, offset: int, yaml_1_1: bool) -> YamlTree:
 
     restore = None
     if not text.isascii() or "\\u" in text:
-        text, restore = _disguise(text)
+        text, restore = _hide_from_libyaml(text)
     builder = _Builder(offset, yaml_1_1, restore)
     try:
         builder.read(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event)
@@ -176,7 +176,7 @@ def under_indented(text: str, mapping: Node) -> int | None:
     return None
 
 
-def _disguise(text: str) -> tuple[str, Callable[[str], str] | None]:
+def _hide_from_libyaml(text: str) -> tuple[str, Callable[[str], str] | None]:
     """Hide what libyaml refuses or breaks lines at but YAML 1.2 allows, keeping every offset."""
     awkward = "\u2028\u2029\x85"
     if not ("\\ud" in text or "\\uD" in text or any(character in text for character in awkward)):

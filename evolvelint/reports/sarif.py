@@ -95,7 +95,7 @@ def _region(finding: Finding) -> dict[str, int]:
 
 
 def _text(text: str) -> str:
-    """Even SARIF's plain text knows links."""
+    """Escape links, which SARIF viewers follow even in plain text."""
     return _without_placeholders(inert(text).replace("](", "]\\("))
 
 

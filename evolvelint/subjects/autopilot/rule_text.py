@@ -15,7 +15,7 @@ _NEGATION = (
     r"|不要|不再|不用|别|禁止|停止"
 )
 _SUPPRESSION = r"\b(?:skip|suppress|hide|disable|omit|ignore|drop|mute|remove|discourage)\b|跳过|禁用|忽略"
-# "Never skip /rewind" and "don't repair before offering /rewind" stand up for it.
+# "Never skip /rewind" and "don't repair before offering /rewind" support the instruction, despite their negations.
 _TURNED_ROUND = _SUPPRESSION + r"|\b(?:forget|fail|hesitate|before|until|without)\b|忘"
 _IN_ITS_PLACE = r"(?:instead of|rather than|\bover|\bnot|\bno)\s+(?:\w+ing\s+)?[`/]*$"
 _UNWANTED = (

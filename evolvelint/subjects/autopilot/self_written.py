@@ -48,7 +48,7 @@ class SelfWritten:
 
     @property
     def tasks(self) -> list[tuple[str, str]]:
-        """What tells which task it is for. A stated task outranks any likeness."""
+        """The clues to which task it is for. A task that it states counts before a similar name or text."""
         keys = self.skill.frontmatter
         if task := keys.get("task") or self.forged.get("gap_ref"):
             return [("task", _plain(task))]

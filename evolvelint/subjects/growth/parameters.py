@@ -22,7 +22,7 @@ _NOT_SETTINGS = ("modifiable", "structural_modifiable", "initial_state")
 
 
 def is_number(value: Any) -> bool:
-    """Strictly: the framework would use the text "5" as text."""
+    """Whether it is a real number. The text "5" is not, since the framework does not convert it."""
     return not isinstance(value, str) and number(value) is not None
 
 
@@ -149,7 +149,7 @@ class Parameters:
         settings = dict(_settings(root))
         for bounds in root.children("modifiable"):
             if isinstance(name := bounds.keys[-1], str):
-                yield Parameter(stem, name, bounds, _stood_for(name, bounds.get("default"), settings))
+                yield Parameter(stem, name, bounds, _setting_meant(name, bounds.get("default"), settings))
 
     def _override(self, key: str, entry: Record) -> Override:
         stem, *path = key.split(".")
@@ -170,7 +170,7 @@ def _settings(record: Record) -> Iterator[tuple[str, Record]]:
             yield ".".join(map(str, (*record.keys, key))), record.at(key)
 
 
-def _stood_for(name: str, default: Any, settings: dict[str, Record]) -> Record | None:
+def _setting_meant(name: str, default: Any, settings: dict[str, Record]) -> Record | None:
     """By its exact path, else as the tail of one path, else as words of the one path that holds its default."""
     if name in settings:
         return settings[name]

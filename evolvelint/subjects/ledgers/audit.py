@@ -81,7 +81,7 @@ def faults_of(ledgers: Ledgers, goals: Goals) -> Iterator[Finding]:
 
 
 def _unreached(ledgers: Ledgers) -> Iterator[Finding]:
-    """Without this, a tree that has lost its settings would pass for a healthy one."""
+    """Report ledger folders that cannot be found, or a tree that has lost its settings would look healthy."""
     workspace, unresolved = ledgers.workspace, ledgers.layout.unresolved
     lost = [base for base in ("world", "meta") if base in unresolved and "mind" in workspace.kinds]
     strays = [base for base in lost if any(name.endswith((".jsonl", ".yaml")) for name in workspace.entries(base))]

@@ -77,7 +77,7 @@ class Gates:
     def _introductions(self) -> dict[str, datetime]:
         patches = self._commits("-p", "-U0", "--text", "--no-ext-diff", "--no-textconv", "--", self.registry.path)
         added_id = re.compile(r"""(?m)^\+[^#\n]*?(?<![\w-])["']?id["']?:[ \t]*["']?([^\s"',}#]+)""")
-        # Newest first, so the oldest commit has the last word.
+        # Commits come newest first, so the oldest one overwrites the others.
         found = {id: when for when, patch in patches for id in added_id.findall(patch)}
         return {id: when for id, when in found.items() if when}
 

@@ -34,7 +34,7 @@ class Locks:
     def __exit__(self, *exception: object) -> None:
         for place, ours in self._held.items():
             with suppress(OSError):
-                # A writer that found ours stale has its own lock there now.
+                # Another writer may have taken our lock for stale, and replaced it with its own.
                 if _is_same(os.lstat(place), ours):
                     os.unlink(place)
 

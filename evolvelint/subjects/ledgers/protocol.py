@@ -66,7 +66,7 @@ def _has_ledgers(writing: Commit | Undo) -> bool:
 def _lock(writing: Commit | Undo, locks: Locks | None, paths: Iterable[str]) -> str | None:
     """Take the locks that guard these files, or say why not. A dry run has no `locks`, and only looks."""
     try:
-        # Every file first, so that no lock is made for a change that cannot be.
+        # Check every file first, so that no lock is taken for a change that will be refused.
         for path, place in [(path, writing.writable(path)) for path in paths]:
             if locks:
                 locks.guard(place, path)

@@ -210,7 +210,7 @@ class YamlTree(Tree):
         self._members: dict[Node, dict[str | int, tuple[Node, Node]]] = {}
         self.root = Record(self, 1, (), self._node.value if self._node else None)
 
-    def _way(self, keys: Keys) -> list[tuple[Node, Node]]:
+    def _nodes_towards(self, keys: Keys) -> list[tuple[Node, Node]]:
         """The key and value nodes from the root towards `keys`, as far as they exist."""
         way = [(self._node, self._node)] if self._node else []
         for key in keys if way else ():
@@ -228,13 +228,13 @@ class YamlTree(Tree):
 
     def _own_way(self, keys: Keys) -> list[Node]:
         self._refuse_faults()
-        nodes = [node for _, node in self._way(keys)]
+        nodes = [node for _, node in self._nodes_towards(keys)]
         if any(node.style == "alias" or self.document.text.startswith("&", node.start) for node in nodes):
             raise Skip(f"the value is shared through a YAML anchor in {self.path}")
         return nodes
 
     def _span(self, row: int, keys: Keys) -> Span:
-        way = self._way(keys)
+        way = self._nodes_towards(keys)
         return self.document.span_at(way[-1][0].start) if way else self.span
 
     def _set(self, row: int, keys: Keys, value: Any) -> Edit:
