@@ -20,7 +20,6 @@ _FAMILIES = (
         True,
         ("core-file-missing", "core-file-unreadable", "core-file-truncated", "core-file-unread"),
     ),
-    ("host_config", applies.host_config, False, ("host-config",)),
     ("temp_files", applies.temp_files, True, ("temp-stale",)),
     ("secrets", applies.has_hosts, False, ("secret-exposed",)),
     ("skill_frontmatter", applies.skills, True, ("skill-frontmatter", "skill-description", "skill-name")),
@@ -60,7 +59,6 @@ _FAMILIES = (
 # Each module of subjects/, and its fixtures.
 _FIXTURES = {
     "core.files": ("core_file",),
-    "core.config": ("openclaw_config",),
     "core.temp": ("temp_folder",),
     "core.credentials": ("credentials",),
     "skills.skill": ("skill",),

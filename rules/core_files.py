@@ -34,9 +34,9 @@ _IF_CUT = {
 }
 
 
-@rule("core-file-missing", severity="error", kinds=["openclaw"])
+@rule("core-file-missing", severity="error", kinds=["agent-home"])
 def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> Iterator[Finding]:
-    """An OpenClaw workspace has its AGENTS.md, SOUL.md and MEMORY.md.
+    """An agent's home, such as an OpenClaw workspace, has its AGENTS.md, SOUL.md and MEMORY.md.
 
     No missing file stops OpenClaw, so an agent can run for weeks without its instructions. A missing MEMORY.md is
     a warning, since a new agent has none yet. The fix writes a short template and never overwrites; if git still
@@ -47,25 +47,25 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
     rename.
     """
     twins = {name.lower(): name for name in workspace.entries()}
-    fates = [fate for host in hosts if host.name == "openclaw" for fate in host.files()]
-    for name in (fate.path for fate in fates if fate.status == "missing"):
+    missing = {fate.path: host for host in hosts for fate in host.files() if fate.status == "missing"}
+    for name, host in missing.items():
         if twin := twins.get(name.lower()):
             yield Finding(
                 twin,
-                f'OpenClaw looks for "{name}" and does not find "{twin}", whose name differs in case',
+                f'{host.title} looks for "{name}" and does not find "{twin}", whose name differs in case',
                 subject=name,
-                hosts=["openclaw"],
+                hosts=[host.name],
                 data={"expected": name},
                 proposal=f"rename it to {name}",
             )
-        elif name in _IF_MISSING and not any(host.ends_first_run(name) for host in hosts):
+        elif name in _IF_MISSING and not any(it.ends_first_run(name) for it in hosts):
             committed = git.available and git.run("cat-file", "-e", f"HEAD:./{name}") is not None
             yield Finding(
                 name,
                 f"{name} is missing: {_IF_MISSING[name]}",
                 severity="warning" if name == "MEMORY.md" and not committed else "error",
                 subject=name,
-                hosts=["openclaw"],
+                hosts=[host.name],
                 details=[f"git still has it: git checkout HEAD -- {name}"] if committed else [],
             )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 
 from evolvelint import Finding, Span, rule
-from evolvelint.subjects.memory.files import Memory, MemoryFile
+from evolvelint.subjects.memory.files import Memory, MemoryFile, is_searched
 from evolvelint.subjects.memory.restoring import Stranded, stranded_text
 from evolvelint.subjects.memory.upkeep.index import Index, dead_pointers, long_entries
 from evolvelint.subjects.memory.wording import counted
@@ -80,7 +80,7 @@ def _unlisted(index: Index, topics: Sequence[MemoryFile]) -> Iterator[Finding]:
     if not topics:
         return
     root, workspace = index.roots[-1], index.memory.workspace
-    searched = "openclaw" in workspace.kinds
+    searched = is_searched(workspace)
     consequence = "only a search finds" if searched else "the agent never reads"
     together = len(topics) > _ONE_BY_ONE and workspace.in_scope(root.path)
     for group in [topics] if together else [[topic] for topic in topics]:

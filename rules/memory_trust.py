@@ -13,7 +13,7 @@ _WAY_BACK = (
 )
 
 
-@rule("memory-untrusted", severity="error", kinds=["openclaw"])
+@rule("memory-untrusted", severity="error", kinds=["agent-home"])
 def memory_untrusted(hosts: Sequence[Host]) -> Iterator[Finding]:
     """OpenClaw trusts MEMORY.md and USER.md, and so puts them before the agent.
 

@@ -8,7 +8,7 @@ from evolvelint import Finding, rule
 from evolvelint.subjects.core.temp import TempFolder
 
 
-@rule("temp-stale", severity="info", kinds=["openclaw"])
+@rule("temp-stale", severity="info", kinds=["agent-home"])
 def temp_stale(temp_folder: TempFolder, *, max_age_days: float = 7) -> Iterator[Finding]:
     """Files in `temp/` and `tmp/` are recent, or still in use.
 

@@ -14,8 +14,7 @@ from evolvelint.builtin import CATALOGUE
 from evolvelint.engine import options, registry, session, suggest, workspace
 from evolvelint.engine.catalogue import Command
 from evolvelint.model import UsageError
-
-_AGENT_FILES = ("AGENTS.md", "CLAUDE.md", "IDENTITY.md", "MEMORY.md", "SKILL.md", "SOUL.md", "TOOLS.md", "USER.md")
+from evolvelint.subjects.agent_files import TEXTS, names_of
 
 
 class Parser(argparse.ArgumentParser):
@@ -37,7 +36,7 @@ def parser_for(command: str, commands: Mapping[str, Command] = CATALOGUE.command
         allow_abbrev=False,
     )
     add = parser.add_argument_group("shared options").add_argument
-    add("--host", metavar="HOSTS", **names(), help="the hosts to judge for, such as openclaw (default: detected)")
+    add("--host", metavar="HOSTS", **names(), help="the hosts to judge for (default: detected)")
     add("--format", default="text", help="text, json, markdown, sarif, github, junit or html")
     add("--output", metavar="FILE", type=_report_file, help="write the report here instead of printing it")
     add("--config", metavar="FILE", help="use this config instead of the workspace's .evolvelint.yaml")
@@ -105,8 +104,10 @@ def _split(text: str) -> list[str]:
 
 def _report_file(path: str) -> str:
     """No journal stands behind a report, so a slip must not put one in place of the agent's own files."""
-    if os.path.basename(path) in _AGENT_FILES and os.path.exists(path):
-        raise argparse.ArgumentTypeError(f"the report would overwrite {path}")
+    if path.endswith(".md") and os.path.exists(path):
+        kinds = registry.Registry(autoload=False).kinds.values()
+        if os.path.basename(path) in {"SKILL.md", *names_of(kinds, *TEXTS)}:
+            raise argparse.ArgumentTypeError(f"the report would overwrite {path}")
     return path
 
 

@@ -87,10 +87,10 @@ def _unless_outside_skills(fix: Fix) -> str | None:
 
 def _keeps_logs(workspace: Workspace) -> bool:
     """An agent's own workspace. A code project, a skill collection or a data folder is given no `memory/`."""
-    if workspace.kinds & {"openclaw", "mind"}:
+    if "agent-home" in workspace.traits or "mind" in workspace.kinds:
         return True
     signs = workspace.entries("memory").keys() & {"MEMORY.md", "evolution"}
-    return bool(workspace.kinds & {"claude-code", "codex"} and (signs or Memory(workspace).typed_layout))
+    return bool("project" in workspace.traits and (signs or Memory(workspace).typed_layout))
 
 
 def _may_quote(evolution: Evolution, session: Session, guard: Guard, log: str) -> bool:

@@ -73,7 +73,8 @@ def rule(
 ) -> Callable[[RuleFunction], RuleFunction]:
     """Declare a generator of findings. Its docstring is its manual page.
 
-    With `kinds`, it runs only in those kinds of workspace. With `enabled=False`, only when the user names it.
+    With `kinds`, it runs only in a workspace that has one of those kinds or traits. With `enabled=False`, only when
+    the user names it.
     """
     if not isinstance(id, str) or not id.replace("-", "").replace("_", "").isalnum():
         raise UsageError('a rule needs an id of letters, digits and hyphens, as in @rule("acme-owner")')

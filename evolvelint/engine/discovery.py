@@ -57,13 +57,14 @@ class Discovery:
             # A subclass of a host reads the same kinds of workspace, whatever its name.
             classes = [self._registry.host(name) for name in named_hosts if name in self._registry.host_names]
             lineage = (base for host in classes for base in getattr(host, "__mro__", ()))
-            named = {base.name for base in lineage if hasattr(base, "name")}
+            named = workspace._named_lineage = frozenset(base.name for base in lineage if hasattr(base, "name"))
             for kind in self.kinds:
                 changed = self._ask(kind, methodcaller("with_hosts_named", workspace, frozenset(kinds), named))
                 kinds = kinds if changed is None else changed
         present = [kind for kind in self.kinds if kind.name in kinds]
         hosts = named_hosts or [*(host for kind in present for host in kind.hosts), *self._claimants(workspace)]
         known = self._registry.host_names
+        workspace._registered_kinds = self.kinds
         workspace.kinds = frozenset(kinds)
         workspace.traits = frozenset(trait for kind in present for trait in kind.traits)
         workspace.hosts = tuple(host for host in dict.fromkeys(hosts) if host in known)
@@ -81,6 +82,12 @@ class Discovery:
             for kind in self.kinds:
                 if folder._role == kind.name or self._ask(kind, methodcaller("detect", folder, found)):
                     found.add(kind.name)
+        if len(found) > 1:
+            shown = [kind for kind in self.kinds if kind.name in found]
+            for kind in shown:
+                traits = {trait for other in shown if other is not kind for trait in other.traits}
+                if self._ask(kind, methodcaller("gives_way", folder, traits)):
+                    found.remove(kind.name)
         return found
 
     def kinds_below(self, folder: Workspace) -> set[str]:

@@ -27,6 +27,11 @@ class Kind:
     `hosts` judge it unless the user names others. `traits` tell the built-in rules what to look for in it.
     `parts` are the subfolders that belong to it whatever they hold; with `whole_tree`, every subfolder that is
     no workspace itself does too.
+
+    `files` gives the role of each file that such a workspace keeps for its agent: "instructions", "memory", "setup"
+    for one that is deleted after use, or "settings" for one that no log may quote. A path that ends in `/` stands for
+    the Markdown below it, and Markdown `marks` are instructions. `usual_place` is a pattern for the end of such a
+    workspace's absolute path, by which a link into it is still understood in a copy elsewhere.
     """
 
     def __init__(
@@ -39,6 +44,8 @@ class Kind:
         traits: Sequence[str] = (),
         parts: Sequence[str] = (),
         whole_tree: bool = False,
+        files: Mapping[str, str] | None = None,
+        usual_place: str = "",
     ) -> None:
         self.name = name
         self.title = title
@@ -47,10 +54,20 @@ class Kind:
         self.traits = traits
         self.parts = parts
         self.whole_tree = whole_tree
+        self.files = {**{mark: "instructions" for mark in marks if mark.endswith(".md")}, **(files or {})}
+        self.usual_place = usual_place
 
     def detect(self, folder: Workspace, found: Set[str]) -> bool:
         """Whether the folder's top level shows this kind. `found` holds the kinds before it that it shows."""
         return any(mark in folder.entries() for mark in self.marks)
+
+    def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
+        """Whether the marks that `detect` saw are better explained by the folder's other kinds, with these traits."""
+        return False
+
+    def holds_memory(self, folder: str) -> bool:
+        """Whether an absolute path alone shows that the agent keeps memory there, before any file marks it."""
+        return False
 
     def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
         """The workspace's kinds once the user has named hosts: this one comes and goes with its own hosts."""

@@ -153,7 +153,8 @@ class Registry:
             if isinstance(declaration, Fixer):
                 self.offered("rule id", declaration.rule)
             for kind in sorted(declaration.kinds) if isinstance(declaration, Rule) else ():
-                self.offered("kind", kind)
+                if not any(kind in it.traits for it in self.kinds.values()):
+                    self.offered("kind", kind)
             self.needed_by(declaration)
         except UsageError as error:
             self.plugins.blame(declaration.plugin, UsageError(f"{declaration.function.__name__}: {error}"))

@@ -89,7 +89,7 @@ class Session:
             if not self._applies(id, workspace) and not (self.options(id) and workspace.scope is None):
                 continue
             rule = self.registry.rule(id)
-            fits = not rule.kinds or rule.kinds & workspace.kinds
+            fits = not rule.kinds or rule.kinds & (workspace.kinds | workspace.traits)
             if (rule.enabled or named) and fits and self.registry.is_usable(rule):
                 rules.append(rule)
         return rules

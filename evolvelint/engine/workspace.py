@@ -8,7 +8,7 @@ import os
 import posixpath
 import stat
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,8 @@ class Workspace:
         self.hosts: tuple[str, ...] = ()
         self.hosts_named = False
         self.scope: tuple[str, ...] | None = None
+        self._registered_kinds: Sequence[Any] = ()  # every `Kind` of this run, whether or not the folder is of it
+        self._named_lineage: frozenset[str] = frozenset()  # the hosts that the user named, and those they subclass
         self._excluded: Callable[[str], bool] | None = None
         self._not_walked: frozenset[str] = frozenset()  # folders that are workspaces of their own
         self._shares_config = False  # another workspace of this run reports on the host's config above it

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from evolvelint.subjects.agent_files import project_folders
+
 if TYPE_CHECKING:
     from evolvelint.engine.workspace import Workspace
 
@@ -24,16 +26,6 @@ def core_files(workspace: Workspace) -> bool:
         return bool(workspace.hosts)
     names = (path.rpartition("/")[2] for path in workspace.scope)
     return not all(name == "SKILL.md" or (name[:4].isdigit() and name.endswith(".md")) for name in names)
-
-
-def host_config(workspace: Workspace) -> bool:
-    if workspace.scope is not None and all(path.endswith(".md") for path in workspace.scope):
-        return False
-    if workspace._shares_config and "openclaw.json" not in workspace.entries():
-        return False
-    return "openclaw" in workspace.kinds or (
-        "openclaw.json" in workspace.entries() and ("openclaw" in workspace.hosts or not workspace.hosts_named)
-    )
 
 
 def temp_files(workspace: Workspace) -> bool:
@@ -69,15 +61,18 @@ def memory_loss(workspace: Workspace) -> bool:
 
 
 def memory_or_instructions(workspace: Workspace) -> bool:
-    if not workspace.traits & {"agent-home", "memory-folder", "project"}:
+    has_a_host_but_no_kind = workspace.hosts and not workspace.kinds
+    if not workspace.traits & {"agent-home", "memory-folder", "project"} and not has_a_host_but_no_kind:
         return memory(workspace)
     return workspace.scope is None or any("skills" not in path.split("/") for path in workspace.scope)
 
 
 def ledgers(workspace: Workspace) -> bool:
     """Whether this is the framework's tree, and the user asked about more than its skills."""
-    only_skills = workspace.scope is not None and all(path.startswith(".claude/") for path in workspace.scope)
-    return "mind" in workspace.kinds and not only_skills
+    if "mind" not in workspace.kinds:
+        return False
+    skill_folders = tuple(f"{folder}/" for folder in project_folders(workspace))
+    return workspace.scope is None or not all(path.startswith(skill_folders) for path in workspace.scope)
 
 
 def learned_rules(workspace: Workspace) -> bool:

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Literal
 
 from evolvelint.engine import discovery, registry
 from evolvelint.engine.config import CONFIG_NAME
+from evolvelint.subjects import agent_files
 
 if TYPE_CHECKING:
     from evolvelint.engine.workspace import Workspace
 
 Role = Literal["core", "memory", "ledger"]
 
-_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md")
-_CORE = (*_INSTRUCTIONS, "SOUL.md", "IDENTITY.md", "USER.md", "PROJECT.md", "TOOLS.md", "HEARTBEAT.md")
 _DATA = (".jsonl", ".yaml", ".yml", ".json")
 _SCRATCH = frozenset({"temp", "tmp", ".trash", "node_modules", ".venv", ".git", ".evolvelint", "worktrees"})
 _TEST_DATA = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testdata"})
@@ -66,7 +65,7 @@ class Roles:
 
     def of(self, path: str) -> Role | None:
         folder, name = os.path.split(path)
-        if not _is_candidate(folder, name) or os.path.isdir(path):
+        if not self._is_candidate(folder, name) or os.path.isdir(path):
             return None
         if path.startswith(self._project) and is_scratch(path[len(self._project) :]):
             return None
@@ -75,8 +74,8 @@ class Roles:
         if is_scratch(inside) or _in_skill(workspace, inside):
             return None
         if not name.endswith(".md"):
-            return "ledger" if _is_ledger(workspace.kinds, inside, name) else None
-        if name in _INSTRUCTIONS or (name in _CORE and "openclaw" in workspace.kinds) or name == "SOUL.md":
+            return "ledger" if _is_ledger(workspace, inside, name) else None
+        if name == "SOUL.md" or name in agent_files.names_of(agent_files.kinds_in_play(workspace), "instructions"):
             return "core"
         return "memory" if _is_memory(workspace, inside, path) else None
 
@@ -90,18 +89,21 @@ class Roles:
             self._discovery.classify(self._workspaces[folder])
         return self._workspaces[folder]
 
+    @cached_property
+    def _declared_names(self) -> set[str]:
+        return agent_files.names_of(self._discovery.kinds, "instructions", "memory")
 
-def _is_candidate(folder: str, name: str) -> bool:
-    """Finding a file's workspace costs a few listings, too many for each file of a large tree."""
-    if name.endswith(_DATA):
-        folders = set(folder.split("/"))
-        return name.startswith((*_LEDGER_NAMES, "learned", "events")) or bool(
-            folders & {*_LEDGER_FOLDERS, "core", "memory"}
-        )
-    if not name.endswith(".md"):
-        return False
-    near_an_index = (os.path.exists(os.path.join(it, "MEMORY.md")) for it in (folder, os.path.dirname(folder)))
-    return name in (*_CORE, "MEMORY.md", "DREAMS.md") or "memory" in folder or any(near_an_index)
+    def _is_candidate(self, folder: str, name: str) -> bool:
+        """Finding a file's workspace costs a few listings, too many for each file of a large tree."""
+        if name.endswith(_DATA):
+            folders = set(folder.split("/"))
+            return name.startswith((*_LEDGER_NAMES, "learned", "events")) or bool(
+                folders & {*_LEDGER_FOLDERS, "core", "memory"}
+            )
+        if not name.endswith(".md"):
+            return False
+        near_an_index = (os.path.exists(os.path.join(it, "MEMORY.md")) for it in (folder, os.path.dirname(folder)))
+        return "memory" in folder or name in self._declared_names or any(near_an_index)
 
 
 def _in_skill(workspace: Workspace, path: str) -> bool:
@@ -117,16 +119,16 @@ def _is_memory(workspace: Workspace, inside: str, path: str) -> bool:
     return (
         path.endswith("/MEMORY.md")
         or Memory(workspace).file(inside) is not None
-        or ("openclaw" in workspace.kinds and inside == "DREAMS.md")
-        # Claude Code's folders hold memory from the first topic file on, before any index marks them.
-        or ("/.claude/" in path and (folder.endswith("/memory") or "/agent-memory" in folder))
+        or inside in agent_files.paths_of(agent_files.kinds_in_play(workspace), "memory")
+        or any(kind.holds_memory(folder) for kind in workspace._registered_kinds)
     )
 
 
-def _is_ledger(kinds: frozenset[str], inside: str, name: str) -> bool:
+def _is_ledger(workspace: Workspace, inside: str, name: str) -> bool:
+    kinds = workspace.kinds
     if "autopilot" in kinds and (name == "learned.json" or name.startswith("events")):
         return True
     if "mind" in kinds and (inside.partition("/")[0] in _LEDGER_FOLDERS or inside.startswith("core/config/")):
         return True
-    in_memory = "openclaw" in kinds and inside.startswith("memory/")
+    in_memory = "agent-home" in workspace.traits and inside.startswith("memory/")
     return name.startswith(_LEDGER_NAMES) or (in_memory and name.endswith(".jsonl"))

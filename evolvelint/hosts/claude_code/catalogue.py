@@ -25,8 +25,11 @@ class _Project(Project):
 
 
 class _MemoryFolder(Kind):
-    def detect(self, folder: Workspace, found: Set[str]) -> bool:
-        return "MEMORY.md" in folder.entries() and "openclaw" not in found
+    def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
+        return "agent-home" in traits
+
+    def holds_memory(self, folder: str) -> bool:
+        return "/.claude/" in f"{folder}/" and (folder.endswith("/memory") or "/agent-memory" in folder)
 
     def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
         return kinds if "claude-code" in named else kinds - {self.name}
@@ -51,13 +54,17 @@ CATALOGUE = Catalogue(
             hosts=["claude-code"],
             traits=["project"],
             parts=[".claude"],
+            files={".claude/CLAUDE.md": "instructions", ".claude/rules/": "instructions"},
         ),
         _MemoryFolder(
             "claude-memory",
             "a Claude Code memory folder",
+            marks=["MEMORY.md"],
             hosts=["claude-code"],
             traits=["memory-folder"],
             whole_tree=True,
+            files={"MEMORY.md": "memory"},
+            usual_place=r"\.claude/projects/[^/]+/memory",
         ),
     ],
 )

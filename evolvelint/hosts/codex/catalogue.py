@@ -10,9 +10,9 @@ from evolvelint.hosts.layouts import Project
 
 
 class _Project(Project):
-    def detect(self, folder: Workspace, found: Set[str]) -> bool:
-        # OpenClaw has an AGENTS.md and an .agents folder too.
-        return ".codex" in folder.entries() or ("openclaw" not in found and super().detect(folder, found))
+    def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
+        # An agent's home has an AGENTS.md and an .agents folder too.
+        return "agent-home" in traits and ".codex" not in folder.entries()
 
 
 CATALOGUE = Catalogue(
@@ -21,7 +21,7 @@ CATALOGUE = Catalogue(
         _Project(
             "codex",
             "a Codex project",
-            marks=["AGENTS.md", "AGENTS.override.md", ".agents"],
+            marks=["AGENTS.md", "AGENTS.override.md", ".agents", ".codex"],
             hosts=["codex"],
             traits=["project"],
             parts=[".agents", ".codex"],

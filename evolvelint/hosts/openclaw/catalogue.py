@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
-from evolvelint.engine.catalogue import Catalogue
+from evolvelint.engine.catalogue import Catalogue, Family
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import STATE_FOLDER, Workspace
@@ -16,6 +16,8 @@ from evolvelint.hosts.openclaw import host
 
 _ONLY_OPENCLAW = ("SOUL.md", "IDENTITY.md", "HEARTBEAT.md")
 _OPENCLAW_TOO = ("AGENTS.md", "USER.md", "TOOLS.md", "BOOTSTRAP.md", "DREAMS.md", "openclaw.json", ".openclaw")
+_INSTRUCTIONS = ("AGENTS", "SOUL", "IDENTITY", "USER", "PROJECT", "TOOLS", "TOOL-NOTES", "HEARTBEAT", "BOOT")
+_OTHER_FILES = {"BOOTSTRAP.md": "setup", "MEMORY.md": "memory", "DREAMS.md": "memory", "openclaw.json": "settings"}
 _NOT_LIVED_IN = r"(?i)backup|备份|snapshot|template|example|sample|starter|(?<![a-z])(bak|old|copy)(?![a-z])"
 
 
@@ -59,7 +61,17 @@ class _OpenClawWorkspace(Kind):
         return found
 
 
+def _has_a_config_to_judge(workspace: Workspace) -> bool:
+    if workspace.scope is not None and all(path.endswith(".md") for path in workspace.scope):
+        return False
+    if "openclaw.json" not in workspace.entries():
+        return "openclaw" in workspace.kinds and not workspace._shares_config
+    return not workspace.hosts_named or "openclaw" in workspace._named_lineage
+
+
 CATALOGUE = Catalogue(
+    rules=[Family("evolvelint.hosts.openclaw.config_rule", ["host-config"], _has_a_config_to_judge)],
+    fixtures={"evolvelint.hosts.openclaw.config_rule": ["openclaw_config"]},
     hosts={"openclaw": "evolvelint.hosts.openclaw.host:OpenClaw"},
     kinds=[
         _OpenClawWorkspace(
@@ -69,6 +81,8 @@ CATALOGUE = Catalogue(
             traits=["agent-home"],
             parts=["skills", "memory", ".agents", ".claude"],
             whole_tree=True,
+            files={f"{name}.md": "instructions" for name in _INSTRUCTIONS} | _OTHER_FILES,
+            usual_place=r"\.openclaw/workspace",
         )
     ],
 )

@@ -1,4 +1,4 @@
-"""An OpenClaw workspace's temp folders, and the trash."""
+"""The temp folders of an agent's home, and the trash."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.base import Host
 from evolvelint.subjects.applies import TEMP_FOLDERS
-from evolvelint.subjects.core.texts import SKILL_ROOTS, agent_texts, offsets_of, utf8_bytes
+from evolvelint.subjects.core.texts import agent_texts, offsets_of, skill_roots, utf8_bytes
 from evolvelint.subjects.memory.files import Memory
 
 __all__ = ["TempFile", "TempFolder", "trash_path"]
@@ -78,7 +78,7 @@ class TempFolder:
         return {
             *agent_texts(walk, self._memory, self._hosts),
             *(file.path for file in self._memory.files),
-            *(path for root in SKILL_ROOTS for path in walk(root) if path.endswith(_SKILL_TEXTS)),
+            *(path for root in skill_roots(self._workspace) for path in walk(root) if path.endswith(_SKILL_TEXTS)),
         }
 
 

@@ -5,24 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import AnyStr
 
+from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.base import Host
+from evolvelint.subjects.agent_files import TEXTS, names_of, project_folders
 from evolvelint.subjects.memory.files import Memory
 
-_CORE_NAMES = frozenset(
-    {"agents.md", "soul.md", "identity.md", "user.md", "memory.md", "tools.md"}
-    | {"heartbeat.md", "bootstrap.md", "boot.md", "dreams.md", "project.md", "tool-notes.md"}
-)
-SKILL_ROOTS = ("skills", ".agents/skills", ".claude/skills", ".codex/skills")
+
+def skill_roots(workspace: Workspace) -> list[str]:
+    return ["skills", *(f"{folder}/skills" for folder in project_folders(workspace))]
 
 
 def agent_texts(listing: Callable[[str], Sequence[str]], memory: Memory, hosts: Sequence[Host]) -> list[str]:
     """The core files, Markdown memories and SKILL.md files that `listing`, a workspace's `files` or `walk`, gives."""
     workspace = memory.workspace
     # The rest of a large workspace takes longer to list than these take to read.
-    roots = [root for root in SKILL_ROOTS if root.partition("/")[0] in workspace.entries()]
+    roots = [root for root in skill_roots(workspace) if root.partition("/")[0] in workspace.entries()]
+    core_names = {name.lower() for name in names_of(workspace._registered_kinds, *TEXTS)}
     found = {
-        *(name for name in workspace.entries() if name.lower() in _CORE_NAMES),
+        *(name for name in workspace.entries() if name.lower() in core_names),
         *(path for path in listing(memory.folder) if path.endswith(".md") and memory.file(path)),
         *(
             path

@@ -15,6 +15,7 @@ from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.model import Span
+from evolvelint.subjects.agent_files import names_of, projects
 from evolvelint.subjects.applies import has_memory
 
 if TYPE_CHECKING:
@@ -32,15 +33,15 @@ TYPES = ("user", "feedback", "project", "reference")
 NOT_MEMORY = ("backups", "evolution", "dreaming")
 _SUFFIXES = ("", "-2", "-3")
 _ARCHIVES = tuple(f"archive{suffix}" for suffix in _SUFFIXES)
-_NOT_TOPICS = ("README.md", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "LICENSE.md", "CHANGELOG.md", "SKILL.md")
+_NOT_TOPICS = ("README.md", "LICENSE.md", "CHANGELOG.md", "SKILL.md")
 
 
 class MemoryFile:
     """One memory file.
 
     `kind` is "main" for a MEMORY.md that a host loads or that indexes `memory/`; "daily" for a dated note directly
-    in `memory/` or in `memory/daily/`; "typed" for one in a typed folder, or beside a Claude Code index; "archive"
-    for what the archive holds; "data" for JSON and JSONL; and "note" for any other Markdown.
+    in `memory/` or in `memory/daily/`; "typed" for one in a typed folder, or beside the index where nothing searches;
+    "archive" for what the archive holds; "data" for JSON and JSONL; and "note" for any other Markdown.
     """
 
     def __init__(self, memory: Memory, path: str, kind: Kind) -> None:
@@ -143,14 +144,14 @@ class MemoryFile:
 
 
 class Memory:
-    """A workspace's memory. `folder` is "memory", or "" where the workspace is itself a Claude Code memory folder."""
+    """A workspace's memory. `folder` is "memory", or "" where the workspace is itself a memory folder."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        in_project = bool(workspace.kinds & {"claude-code", "codex"}) and "memory" in workspace.entries()
-        self.folder = "" if "claude-memory" in workspace.kinds and not in_project else "memory"
+        in_project = "project" in workspace.traits and "memory" in workspace.entries()
+        self.folder = "" if "memory-folder" in workspace.traits and not in_project else "memory"
         self._exists = has_memory(workspace)
-        self._openclaw = "openclaw" in workspace.kinds
+        self._is_searched = is_searched(workspace)
         self._prefix = self.path("")
 
     @cached_property
@@ -244,6 +245,10 @@ class Memory:
                 found.setdefault(key, []).append(file.path)
         return found
 
+    @cached_property
+    def _not_topics(self) -> set[str]:
+        return {*_NOT_TOPICS, *names_of(projects(self.workspace._registered_kinds), "instructions")}
+
     def _listed(self, paths: Sequence[str]) -> list[MemoryFile]:
         outside = [main for main in self.mains if not contains(self.folder, main.path)]
         return [*outside, *self._files(paths)]
@@ -258,7 +263,7 @@ class Memory:
         top = folders[0] if folders else ""
         if not path.startswith(self._prefix) or top in NOT_MEMORY or "/." in "/" + path:
             return None
-        if not self.folder and (top in ("skills", "memory") or name in _NOT_TOPICS):
+        if not self.folder and (top in ("skills", "memory") or name in self._not_topics):
             return None
         if not name.endswith(".md"):
             return "data" if name.endswith((".json", ".jsonl")) and self.folder and top not in _ARCHIVES else None
@@ -273,9 +278,14 @@ class Memory:
             return "main"
         if folders and folders[0] in TYPES:
             return "note" if name.lower() in ("readme.md", "memory.md", "index.md", "template.md") else "typed"
-        if not self._openclaw and not folders and name not in _NOT_TOPICS and not name[:4].isdigit():
+        if not self._is_searched and not folders and name not in self._not_topics and not name[:4].isdigit():
             return "note" if name == "todos.md" else "typed"
         return "daily" if folders in ([], ["daily"]) and date_in_name(name) else "note"
+
+
+def is_searched(workspace: Workspace) -> bool:
+    """Whether the agent finds its notes by searching `memory/`. Otherwise it reads only what the index links to."""
+    return "agent-home" in workspace.traits
 
 
 def numbered(stem: str, joint: str = "_") -> Iterator[str]:

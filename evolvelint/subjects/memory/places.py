@@ -9,8 +9,9 @@ from itertools import count
 from urllib.parse import unquote
 
 from evolvelint.formats.dates import find_dates
+from evolvelint.subjects.agent_files import names_of, projects
 from evolvelint.subjects.memory.digest import plain
-from evolvelint.subjects.memory.files import can_write
+from evolvelint.subjects.memory.files import can_write, is_searched
 from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
 from evolvelint.subjects.memory.rewrite import Rewrite
 
@@ -21,17 +22,24 @@ _PROVENANCE = "> Moved from "
 
 
 class Places:
-    """File names. Claude Code keeps topics beside its index, with frontmatter; OpenClaw searches all of `memory/`."""
+    """File names. Topics go to a folder of their own if the host searches, and else beside the index."""
 
     def __init__(self, rewrite: Rewrite) -> None:
         self.rewrite, self.workspace = rewrite, rewrite.memory.workspace
-        self._beside = "openclaw" not in self.workspace.kinds
+        self._beside = not is_searched(self.workspace)
         self._folder = rewrite.file.folder if self._beside else rewrite.memory.topics
         self._prefix = ("index_" if rewrite.file.is_index else "topic_") if self._beside else ""
+        instructions = names_of(projects(self.workspace._registered_kinds), "instructions")
+        self._reserved = {"memory.md", "skill.md", "soul.md", "readme.md", *map(str.lower, instructions)}
         existing = (posixpath.join(self._folder, name) for name in self.workspace.entries(self._folder))
         self._taken = {path.casefold() for path in (*existing, *rewrite.additions)}
         self._numbers: dict[str, Iterator[int]] = {}
         self._continued: set[str] = set()
+
+    def slug(self, title: str) -> str:
+        """A file name for this title that no host takes for one of its own, even on a file system that ignores case."""
+        slug = _slug_of(title)
+        return f"{slug}-notes" if f"{slug}.md" in self._reserved else slug
 
     def path(self, stem: str, number: int = 1) -> str:
         return posixpath.join(self._folder, f"{self._prefix}{stem}{f'-{number}' * (number > 1)}.md")
@@ -42,18 +50,18 @@ class Places:
         return [path for path in self._written_by_us() if path not in lists]
 
     def existing_lists(self) -> list[str]:
-        stem = self.path(slug_of(LIST_TITLE)).removesuffix(".md")
+        stem = self.path(self.slug(LIST_TITLE)).removesuffix(".md")
         return [path for path in self._written_by_us() if path.startswith(stem)]
 
     def new_file(self, title: str) -> str:
-        stem = slug_of(title)
+        stem = self.slug(title)
         paths = (self.path(stem, number) for number in self._numbers.setdefault(stem, count(1)))
         path = next(path for path in paths if path.casefold() not in self._taken)
         self._taken.add(path.casefold())
         return path
 
     def list_file(self) -> str:
-        paths = (self.path(slug_of(LIST_TITLE), number) for number in count(1))
+        paths = (self.path(self.slug(LIST_TITLE), number) for number in count(1))
         path = next(path for path in paths if path.casefold() not in self._taken or self._is_ours(path))
         self._taken.add(path.casefold())
         return path
@@ -95,14 +103,13 @@ class Places:
         return _PROVENANCE in head and can_write(self.workspace, path)
 
 
-def slug_of(title: str) -> str:
+def _slug_of(title: str) -> str:
     words = re.findall(r"[^\W_]+", plain(title, 100).lower())
     slug = "-".join(words) or f"notes-{date_only(title)}".rstrip("-")
     if len(slug) > _SLUG_CHARS:
         slug = slug[: _SLUG_CHARS + 1].rpartition("-")[0] or slug[:_SLUG_CHARS]
         slug = re.sub(r"(?:-(?:and|for|from|in|of|on|the|to|with))+$", "", slug)
-    # These names mean something to a host, on a file system that ignores case.
-    return f"{slug}-notes" if slug in ("memory", "skill", "claude", "agents", "soul", "readme") else slug
+    return slug
 
 
 def date_only(title: str) -> str:

@@ -10,7 +10,7 @@ from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.digest import plain
 from evolvelint.subjects.memory.entries import heading_date
 from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
-from evolvelint.subjects.memory.places import LARGEST_FILE, LIST_TITLE, Places, date_only, slug_of
+from evolvelint.subjects.memory.places import LARGEST_FILE, LIST_TITLE, Places, date_only
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.rewrite import Range, Rewrite, Splice
 from evolvelint.subjects.memory.size import weight_of
@@ -78,7 +78,7 @@ class Placement:
     def _is_crowded(self, bundles: Sequence[Bundle]) -> bool:
         cost = 0.0
         for bundle in bundles:
-            line = self._pointer(bundle, self.rewrite.file.path, self._places.path(slug_of(bundle.title)))
+            line = self._pointer(bundle, self.rewrite.file.path, self._places.path(self._places.slug(bundle.title)))
             if (cost := cost + self.rewrite.share(weight_of(line + "\n"))) > _NEW_POINTERS:
                 return len(bundles) > 1
         return False

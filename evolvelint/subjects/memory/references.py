@@ -26,7 +26,6 @@ _BACKTICKED_PATH = r"[^\s`=,;|\"'()]+(?:\.[A-Za-z]\w{0,7}|/)"
 _PLACEHOLDER = r"[*?<>{}$\[\]…]|\.\.\.|YYYY|MM-DD|(?i:xxx|path/to/|(?<![a-z])(?:foo|example|filename)\b)|NN"
 # Any folder may have one of these, so another of that name is not the same file moved.
 _NAMED_BY_FOLDER = ("skill.md", "readme.md")
-_INTO_WORKSPACE = r"(?:~|/|[A-Za-z]:).*?/(?:\.openclaw/workspace|\.claude/projects/[^/]+/memory)/(.+)"
 
 
 class Reference(NamedTuple):
@@ -176,8 +175,9 @@ def _places(file: MemoryFile, reference: Reference, target: str) -> Iterator[str
     """Where the target may be meant to lie, likeliest first."""
     if re.match(ABSOLUTE, target):
         root = file.memory.workspace.root.as_posix() + "/"
-        inside = re.fullmatch(_INTO_WORKSPACE, target)
-        paths = [target.removeprefix(root)] if target.startswith(root) else [inside[1]] if inside else []
+        places = "|".join(kind.usual_place for kind in file.memory.workspace._registered_kinds if kind.usual_place)
+        inside = re.fullmatch(rf"(?:~|/|[A-Za-z]:).*?/(?:{places})/(?P<rest>.+)", target) if places else None
+        paths = [target.removeprefix(root)] if target.startswith(root) else [inside["rest"]] if inside else []
     else:
         # An agent reads from the workspace root, and often writes even a link that way.
         bases = ["", file.folder, file.memory.folder] if reference.kind == "path" else [file.folder, ""]

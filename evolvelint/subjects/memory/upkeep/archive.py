@@ -16,6 +16,7 @@ from evolvelint.subjects.memory.files import (
     Memory,
     MemoryFile,
     is_regular,
+    is_searched,
     numbered,
     writable_file,
     writable_folder,
@@ -40,7 +41,7 @@ def why_untouchable(memory: Memory, path: str, today: date) -> str | None:
 
 def repeats_file(memory: Memory, today: date, folder: str | None = None) -> str:
     """Where this month's repeated blocks go. OpenClaw would find each twice in a file whose name ends in `.md`."""
-    suffix = ".bak" * ("openclaw" in memory.workspace.kinds)
+    suffix = ".bak" * is_searched(memory.workspace)
     names = numbered(f"{folder or memory.archive}/repeats-{today:%Y-%m}")
     return writable_file(memory.workspace, (name + suffix for name in names))
 

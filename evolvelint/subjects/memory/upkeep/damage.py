@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
+from evolvelint.subjects.agent_files import TEXTS, kinds_in_play, paths_of
 from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.memory.files import Memory, is_regular
 from evolvelint.subjects.memory.upkeep.text import lines_with, markdown_of, utf8
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 
 __all__ = ["instruction_files", "marks_in", "memory_logs", "torn_rows"]
 
-_OPENCLAW_FILES = ("SOUL", "IDENTITY", "USER", "PROJECT", "TOOLS", "HEARTBEAT", "BOOTSTRAP", "DREAMS")
-_PROJECT_FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 _STUB_HINTS = (b"unchanged", b"the same", b"as before", b"omitted", b"existing ", b"rest of ", b"truncated, read")
 _CHINESE_STUB_HINTS = ("不变".encode(), "不變".encode(), "省略".encode())
@@ -56,10 +55,17 @@ def marks_in(document: Document) -> Marks:
 
 def instruction_files(workspace: Workspace) -> list[str]:
     """The files, other than memory, that a host reads as instructions and the user asked about."""
-    own = [f"{name}.md" for name in _OPENCLAW_FILES] if "openclaw" in workspace.kinds else []
-    paths = [*own, *_PROJECT_FILES, *(path for path in workspace.files(".claude/rules") if path.endswith(".md"))]
-    # A link is left out: CLAUDE.md is often one to AGENTS.md.
-    return [path for path in paths if workspace.in_scope(path) and is_regular(workspace, path)]
+    memory = Memory(workspace)
+    declared = paths_of(kinds_in_play(workspace), *TEXTS)
+    paths = {path for it in declared for path in (workspace.files(it[:-1]) if it.endswith("/") else [it])}
+    # Asking the hosts costs more than a whole run on one note.
+    if workspace.scope is None or not all(path in paths or memory.file(path) for path in workspace.scope):
+        paths.update(fate.path for host in workspace._targeted_hosts() for fate in host.files())
+    inside = (path for path in sorted(paths) if path.endswith(".md") and not path.startswith(("../", "/", "~/")))
+    # A link is left out: one host's instruction file is often a link to another's.
+    return [
+        path for path in inside if workspace.in_scope(path) and is_regular(workspace, path) and not memory.file(path)
+    ]
 
 
 def memory_logs(memory: Memory) -> list[str]:

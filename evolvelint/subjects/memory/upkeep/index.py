@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from evolvelint.subjects.memory.files import TYPES, Memory, MemoryFile
+from evolvelint.subjects.memory.files import TYPES, Memory, MemoryFile, is_searched
 from evolvelint.subjects.memory.upkeep.text import line_around, utf8
 from evolvelint.subjects.memory.upkeep.typed import topics_among, type_of
 from evolvelint.subjects.memory.wording import shortened
@@ -141,7 +141,7 @@ def entry_hook(source: MemoryFile, reference: Reference) -> str:
 
 def _is_blank(main: MemoryFile) -> bool:
     """Whether it is Claude Code's index, with no entry yet."""
-    if "openclaw" in main.memory.workspace.kinds or main.document.problem:
+    if is_searched(main.memory.workspace) or main.document.problem:
         return False
     return not any(line.strip() and line[0] != "#" for line in main.document.text.split("\n"))
 
