@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
-from functools import cached_property
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property, partial
 from operator import methodcaller
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +25,7 @@ class Discovery:
     def __init__(self, registry: Registry, environ: Mapping[str, str]) -> None:
         self._registry = registry
         self._environ = environ
-        self.kinds: Sequence[Kind] = list(registry.kinds.values())
+        self.kinds: Sequence[Kind] = [kind for kind in registry.kinds.values() if self._ask(kind, _is_well_formed)]
 
     def locate(self, paths: Sequence[str | os.PathLike[str]], unsaved: Container[str] = ()) -> list[Workspace]:
         """The workspaces behind the paths that the user named, each with its scope.
@@ -59,10 +59,13 @@ class Discovery:
             lineage = (base for host in classes for base in getattr(host, "__mro__", ()))
             named = workspace._named_lineage = frozenset(base.name for base in lineage if hasattr(base, "name"))
             for kind in self.kinds:
-                changed = self._ask(kind, methodcaller("with_hosts_named", workspace, frozenset(kinds), named))
+                changed = self._ask(kind, partial(_kinds_with_hosts, workspace, frozenset(kinds), named))
                 kinds = kinds if changed is None else changed
         present = [kind for kind in self.kinds if kind.name in kinds]
-        hosts = named_hosts or [*(host for kind in present for host in kind.hosts), *self._claimants(workspace)]
+        hosts = named_hosts or [
+            *(host for kind in present for host in kind.hosts),
+            *self._self_detecting_hosts(workspace),
+        ]
         known = self._registry.host_names
         workspace._registered_kinds = self.kinds
         workspace.kinds = frozenset(kinds)
@@ -111,7 +114,7 @@ class Discovery:
     @cached_property
     def _installations(self) -> list[tuple[str, str, Sequence[str]]]:
         """Each one's kind of workspace, real state folder and workspaces."""
-        found = self._answers(lambda kind: dict(kind.installations(self._environ))) if self._environ else ()
+        found = self._answers(partial(_installations_of, self._environ)) if self._environ else ()
         return [(kind.name, os.path.realpath(state), roots) for kind, it in found for state, roots in it.items()]
 
     @cached_property
@@ -122,7 +125,11 @@ class Discovery:
     def _workspaces_at(self, path: Path) -> list[Workspace]:
         is_folder = path.is_dir()
         own = self.open(path if is_folder else path.parent)
-        answers = self._answers(lambda kind: list(kind.workspaces_in(own, self))) if is_folder else ()
+        answers = (
+            self._answers(lambda kind: _list_of(Workspace, kind.workspaces_in(own, self), "workspaces_in"))
+            if is_folder
+            else ()
+        )
         held = next((workspaces for _, workspaces in answers if workspaces), [])
         if owner := self.owner_of(own):
             return [owner, *held]
@@ -150,7 +157,7 @@ class Discovery:
             below = above
         return None
 
-    def _claimants(self, workspace: Workspace) -> Iterator[str]:
+    def _self_detecting_hosts(self, workspace: Workspace) -> Iterator[str]:
         """The hosts that claim a workspace by their own `detect`, with no kind."""
         for name, host in self._registry.imported_hosts().items():
             try:
@@ -172,6 +179,32 @@ class Discovery:
         except Exception as error:
             self._registry.plugins.blame(self._registry.offered("kind", kind.name).plugin.name, error)
             return None
+
+
+def _list_of(wanted: type[T], answer: object, source: str) -> list[T]:
+    """Check a kind's answer while its plugin can still be blamed for it."""
+    if isinstance(answer, Iterable) and not isinstance(answer, str):
+        items = list(answer)
+        if all(isinstance(item, wanted) for item in items):
+            return items
+    raise UsageError(f"a kind's `{source}` must give a collection of {wanted.__name__}")
+
+
+def _is_well_formed(kind: Kind) -> bool:
+    if not isinstance(kind.title, str):
+        raise UsageError("a kind's `title` must be text")
+    for field in ("hosts", "traits", "parts"):
+        _list_of(str, getattr(kind, field), field)
+    return True
+
+
+def _kinds_with_hosts(workspace: Workspace, kinds: Set[str], named: Set[str], kind: Kind) -> Set[str]:
+    return set(_list_of(str, kind.with_hosts_named(workspace, kinds, named), "with_hosts_named"))
+
+
+def _installations_of(environ: Mapping[str, str], kind: Kind) -> dict[str, list[str]]:
+    found = dict(kind.installations(environ))
+    return {os.fspath(state): [os.fspath(root) for root in roots] for state, roots in found.items()}
 
 
 def _existing(named: str | os.PathLike[str]) -> Path:

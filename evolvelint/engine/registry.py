@@ -183,7 +183,7 @@ class Registry:
                 self.plugins.blame(plugin.name, error)
             self._declare(plugin, getattr(plugin.module, "__dict__", {}).values())
         by_module = {id(plugin.module): plugin for plugin in self._plugins}
-        for module, functions in self.plugins.call_each("evolvelint_rules", list):
+        for module, functions in self.plugins.call_each("evolvelint_rules", _declared_functions):
             self._declare(by_module[id(module)], functions)
         for module, hosts in self.plugins.call_each("evolvelint_hosts", lambda hosts: {it.name: it for it in hosts}):
             self._list(by_module[id(module)], Catalogue(hosts=hosts))
@@ -198,6 +198,8 @@ class Registry:
                 self._fixer_modules.setdefault(id, []).append(Offered(plugin, module))
         for module, names in catalogue.fixtures.items():
             plugin.fixtures |= dict.fromkeys(names, module)
+        if not all(isinstance(command, Command) for command in catalogue.commands.values()):
+            raise UsageError("a catalogue's `commands` maps each name to a Command")
         kinds = {kind.name: kind for kind in catalogue.kinds}
         tables = {"host": catalogue.hosts, "kind": kinds, "format": catalogue.formats, "command": catalogue.commands}
         for what, table in tables.items():
@@ -256,7 +258,7 @@ class Registry:
         return self._offered["rule id"][rule.id].plugin is plugin
 
     def _drop_unusable(self) -> None:
-        """What a plugin declares outright is checked at once, so that a slip shows wherever the plugin is run."""
+        """Check now what plugins declare without a catalogue, so that a mistake shows in any workspace."""
         for declaration in [it for it in list(self._owners) if it.plugin != BUILT_IN and not self.is_usable(it)]:
             if isinstance(declaration, Fixer):
                 self._fixers[declaration.rule].remove(declaration)
@@ -268,6 +270,13 @@ class Registry:
         rule = Rule(unavailable, id, "warning", (), enabled=False)
         rule.plugin = plugin.name
         return rule
+
+
+def _declared_functions(answer: Iterable[object]) -> list[object]:
+    functions = list(answer)
+    if not all(map(callable, functions)):
+        raise TypeError("evolvelint_rules returns functions marked as rules, fixers or fixtures")
+    return functions
 
 
 def _catalogues_in(module: object) -> Iterator[Catalogue]:

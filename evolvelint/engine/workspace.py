@@ -200,7 +200,7 @@ class Workspace:
 
 
 def empty_workspace() -> Workspace:
-    # Nothing can lie below a device, so no real file shows through.
+    # No path below /dev/null can exist, so this workspace holds no real file.
     return Workspace(Path("/dev/null/workspace"))
 
 
