@@ -8,9 +8,8 @@ from collections.abc import Sequence
 
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit, wants_colour
-from evolvelint.engine import crashes
-from evolvelint.model import Crash
 from evolvelint.reports.context import Context, as_dict, gather
+from evolvelint.reports.context_wording import nothing_recognised
 from evolvelint.reports.json_report import dumps
 from evolvelint.reports.wording import inert
 
@@ -27,15 +26,17 @@ def execute(arguments: argparse.Namespace) -> int:
     style = plain_format(arguments)
     sessions = sessions_from(arguments, [arguments.path])
     contexts: list[Context] = []
-    faults: list[Crash] = list(sessions[0].registry.plugins.crashes)
+    registry = sessions[0].registry
     for session in sessions:
         for host in session.workspace._targeted_hosts():
             try:
-                contexts.append(gather(host, session.label))
+                context = gather(host, session.label)
+                contexts += [] if host._fault else [context]
             except Exception as error:
-                faults.append(crashes.crash_of(error, "", type(host).__module__, ""))
+                registry.plugins.blame(registry.offered("host", host.name).plugin.name, error)
+    faults = registry.plugins.crashes
     if contexts or not faults or style == "json":
-        emit(_rendered(contexts, style, arguments.output), arguments.output)
+        emit(_rendered(contexts, style, arguments.output, nothing_recognised(registry.host_names)), arguments.output)
     for crash in faults:
         lines = [f"crashed: plugin {crash.plugin}: {crash.message}"]
         lines += crash.traceback.splitlines() if arguments.verbose else []
@@ -43,13 +44,15 @@ def execute(arguments: argparse.Namespace) -> int:
     return _CRASHED if faults else 0
 
 
-def _rendered(contexts: Sequence[Context], style: str, output: str | None) -> str:
+def _rendered(contexts: Sequence[Context], style: str, output: str | None, if_none: str) -> str:
     if style == "json":
         return dumps(as_dict(contexts))
     if style == "markdown":
         from evolvelint.reports import context_markdown
 
-        return context_markdown.render(contexts)
+        return context_markdown.render(contexts, if_none)
+    if not contexts:
+        return if_none + "\n"
     from evolvelint.reports import context_text
 
     colour = wants_colour(output)

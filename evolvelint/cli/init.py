@@ -18,19 +18,12 @@ from evolvelint.cli.console import emit
 from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
-from evolvelint.formats.english import listed
+from evolvelint.formats.english import either, listed
 from evolvelint.model import Create, Edit, UsageError
 from evolvelint.reports.json_report import SCHEMA_VERSION, dumps, plain
 from evolvelint.reports.wording import command, inert, shown_path
 from evolvelint.write_guard.reflection import DEFAULT
 from evolvelint.write_guard.settings import SETTINGS_PATH, Unusable, guard_in, with_guard
-
-_SKILL_ROOTS = {
-    "openclaw": "skills",
-    "claude-code": ".claude/skills",
-    "codex": ".agents/skills",
-    "agentskills": ".agents/skills",
-}
 
 
 class Step(NamedTuple):
@@ -79,24 +72,42 @@ def execute(arguments: argparse.Namespace) -> int:
 def _steps(session: Session, arguments: argparse.Namespace) -> Iterator[Step]:
     workspace = session.workspace
     if arguments.skill:
-        yield from (_skill(workspace, root) for root in _skill_roots(workspace, arguments.hook))
+        yield from (_skill(workspace, root) for root in _skill_roots(session, arguments.hook))
     if arguments.hook:
         yield _hook(workspace)
     if not arguments.skill and not arguments.hook:
         if workspace.exists(CONFIG_NAME):
             yield Step("the config file", CONFIG_NAME, None, "already exists, and was left as it is.")
         else:
-            yield Step("the config file", CONFIG_NAME, Create(CONFIG_NAME, _config_text(arguments.host)))
+            yield Step(
+                "the config file",
+                CONFIG_NAME,
+                Create(CONFIG_NAME, _config_text(arguments.host, session.registry.host_names)),
+            )
 
 
-def _skill_roots(workspace: Workspace, with_hook: bool) -> list[str]:
-    # A collection's skills are judged for every host, but none of those hosts runs in it.
-    hosts = workspace.hosts if workspace.hosts_named else [*workspace.kinds, *(["claude-code"] if with_hook else [])]
-    roots = {root for host, root in _SKILL_ROOTS.items() if host in hosts}
-    if not roots:
-        raise UsageError("no agent's workspace was recognised here; name --host openclaw, claude-code or codex")
-    # OpenClaw reads .agents/skills too, and would find the skill twice.
-    return sorted(roots - {"skills"} if ".agents/skills" in roots else roots)
+def _skill_roots(session: Session, with_hook: bool) -> list[str]:
+    workspace, registry = session.workspace, session.registry
+    known = {name: host for name in registry.host_names if (host := registry.host(name)) and host.skill_roots}
+    names = set(workspace.hosts)
+    if not workspace.hosts_named:
+        # A collection's skills are judged for several hosts, but none of those runs in it.
+        own = [kind for name, kind in registry.kinds.items() if name in workspace.kinds and name != "collection"]
+        names -= {name for kind in registry.kinds.values() for name in kind.hosts}
+        names |= {name for kind in own if "memory-folder" not in kind.traits for name in kind.hosts}
+    if with_hook and not workspace.hosts_named:
+        guarded = [kind for kind in registry.kinds.values() if "project" in kind.traits]
+        names |= {name for kind in guarded if SETTINGS_PATH.partition("/")[0] in kind.parts for name in kind.hosts}
+    wanted = [host.skill_roots for name, host in known.items() if name in names]
+    if not wanted:
+        agents = either(name for name, host in known.items() if not host.is_specification)
+        raise UsageError(f"no agent's workspace was recognised here; name --host {agents}")
+    roots = {first for first, *_ in wanted}
+    # A host that reads another's root too would find the skill twice.
+    for root in sorted(sorted(roots), key=lambda root: sum(root in own_roots for own_roots in wanted)):
+        if all((roots - {root}).intersection(own_roots) for own_roots in wanted if root in own_roots):
+            roots.remove(root)
+    return sorted(roots)
 
 
 def _skill(workspace: Workspace, root: str) -> Step:
@@ -134,14 +145,14 @@ def _program() -> str:
     return shlex.quote(script) if os.path.exists(script) else f"{shlex.quote(sys.executable)} -P -m evolvelint"
 
 
-def _config_text(hosts: Sequence[str]) -> str:
+def _config_text(hosts: Sequence[str], known: Sequence[str]) -> str:
     from ruamel.yaml import YAML
     from ruamel.yaml.comments import CommentedMap
 
     defaults = Config()
     settings = {
         "version": (CONFIG_VERSION, "The format of this file."),
-        "hosts": (list(hosts), "Hosts to judge for: openclaw, claude-code, codex, agentskills. Empty: detect them."),
+        "hosts": (list(hosts), f"Hosts to judge for: {', '.join(known)}. Empty: detect them."),
         "select": ([], "Rule ids or globs to run. Empty: all that fit. `evolvelint rules` lists them."),
         "ignore": ([], "Rule ids or globs not to run."),
         "exclude": ([], "Paths to leave alone, written as in .gitignore."),

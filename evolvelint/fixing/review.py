@@ -1,4 +1,4 @@
-"""Whether planned fixes do harm: break a parse, add an error, or stop a skill from loading."""
+"""Whether planned fixes do harm: break a parse, add an error, or stop a host from loading something."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evolvelint.engine import crashes
 from evolvelint.engine.lint import Pass
 from evolvelint.fixing.draft import Draft
 from evolvelint.fixing.fix import Fix
 from evolvelint.formats.document import Document
 from evolvelint.formats.jsonl import parse_json
 from evolvelint.formats.yaml_tree import parse_yaml
+from evolvelint.hosts.base import Host, Load
+from evolvelint.hosts.loads import of_skills
 
 
 class Harm(NamedTuple):
@@ -36,16 +37,20 @@ def review(before: Pass, after: Pass, draft: Draft, fixes: Sequence[Fix]) -> Rev
                 found.append(Harm(path, f"it would leave {path} unparsable"))
             elif now < was or (path.endswith(".md") and old.frontmatter.state != new.frontmatter.state):
                 opened.add(path)
-    if skill_files := [path for path in draft.layers if path.rpartition("/")[2].lower() == "skill.md"]:
-        renamed = dict(draft.moves())
+    skill_files = [path for path in draft.layers if path.rpartition("/")[2].lower() == "skill.md"]
+    renamed = dict(draft.moves())
+    for old_host, new_host in zip(before.fixtures.get("hosts"), after.fixtures.get("hosts"), strict=False):
         try:
-            loaded = {(host, renamed.get(path, path)) for host, path in _loaded_skills(before, skill_files)}
-            loading = set(_loaded_skills(after, skill_files))
+            loaded, loading = _loads(old_host, skill_files), _loads(new_host, skill_files)
         except Exception as error:
-            before.crashes.append(crashes.crash_of(error, "", "of a host", skill_files[0]))
-            return Review([Harm(path, "a host model crashed on the result") for path in skill_files], opened)
-        found += [Harm(path, f"{path} would stop loading in {host}") for host, path in sorted(loaded - loading)]
-        opened |= {path for _, path in loading - loaded}
+            registry = before.session.registry
+            registry.plugins.blame(registry.offered("host", old_host.name).plugin.name, error)
+            old_host._fault = error
+        if old_host._fault or new_host._fault:
+            return Review([Harm(path, "a host model crashed on the result") for path in draft.layers], opened)
+        loaded = [load._replace(path=renamed.get(load.path, load.path)) for load in loaded]
+        found += [_stopped(load, new_host.title) for load in _lost(loaded, loading)]
+        opened |= {load.path for load in _lost(loading, loaded) if load.kind != "file"}
     return Review(found + list(_added_errors(before, after, fixes, opened)), opened)
 
 
@@ -63,15 +68,44 @@ def _faults(document: Document) -> int:
     return int(suffix == "json" and parse_json(document.text).problem is not None)
 
 
-def _loaded_skills(lint: Pass, changed: Sequence[str]) -> Iterator[tuple[str, str]]:
-    workspace = lint.workspace
-    for host in lint.fixtures.get("hosts"):
-        title = host.title or host.name
-        placed = {} if workspace.kinds == {"collection"} else {fate.path: fate for fate in host.skills()}
-        for path in changed:
-            if path not in placed and workspace.exists(path):
-                placed[path] = host.read_skill(workspace.read(path))
-        yield from ((title, path) for path, fate in placed.items() if fate.status == "loaded")
+def _loads(host: Host, changed_skills: Sequence[str]) -> list[Load]:
+    """What reaches the agent. Skills are read only if one has changed, and outside the roots only those."""
+    workspace = host.workspace
+    host._without_skills = not changed_skills or workspace.kinds == {"collection"}
+    try:
+        loads = list(host.loads())
+    finally:
+        host._without_skills = False
+    placed = {load.path for load in loads if load.kind == "skill"}
+    loose = [path for path in changed_skills if path not in placed and workspace.exists(path)]
+    loads += of_skills([host.read_skill(workspace.read(path)) for path in loose], None)
+    # How much of a file has room is for the rules on its size to say, and its trust has a check of its own.
+    return [it for it in loads if it.arrives or (it.kind == "file" and it.cause in ("shared", "untrusted"))]
+
+
+def _lost(old: Sequence[Load], new: Sequence[Load]) -> Iterator[Load]:
+    """Those of `old` that `new` lacks or cuts. A file's only thing of a kind stays itself under another name."""
+    counts = [Counter((it.kind, it.path) for it in loads) for loads in (old, new)]
+
+    def key(load: Load) -> tuple[str, str, str | None]:
+        is_alone = all(count[load.kind, load.path] <= 1 for count in counts)
+        return load.kind, load.path, None if is_alone else load.name
+
+    def is_whole(load: Load) -> bool:
+        return load.fate == "loaded" or load.kind == "file"
+
+    whole, cut = Counter(key(it) for it in new if is_whole(it)), Counter(key(it) for it in new if not is_whole(it))
+    for load in sorted(old, key=lambda it: (not is_whole(it), it.path)):
+        left = cut if not is_whole(load) and cut[key(load)] else whole
+        left[key(load)] -= 1
+        if left[key(load)] < 0:
+            yield load
+
+
+def _stopped(load: Load, title: str) -> Harm:
+    is_part = load.name and load.kind not in ("file", "skill")
+    what = f'the {load.kind} "{load.name}" of {load.path}' if is_part else load.path
+    return Harm(load.path, f"{what} would stop loading in {title}")
 
 
 def _added_errors(before: Pass, after: Pass, fixes: Sequence[Fix], opened: set[str]) -> Iterator[Harm]:

@@ -14,3 +14,9 @@ def counted(number: float, noun: str) -> str:
 def listed(items: Iterable[str]) -> str:
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def either(words: Iterable[str]) -> str:
+    """As in "red, green or blue"."""
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} or {last}" if first else last

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
-from evolvelint.hosts import loads
+from evolvelint.hosts import checked, loads
 from evolvelint.hosts.answers import Budget as Budget
 from evolvelint.hosts.answers import Catalog as Catalog
 from evolvelint.hosts.answers import FileFate as FileFate
@@ -43,6 +43,7 @@ class Host:
     takes_lower_case: ClassVar[bool] = False  # whether a collection's skill.md is a skill to it
     is_specification: ClassVar[bool] = False  # it judges skills by a standard, and runs no agent
 
+    _fault: BaseException | None = None  # the first thing that went wrong in a guarded method
     _without_skills = False  # set while the asker of `loads` has no use for skills, which cost the most to read
 
     def __init_subclass__(cls) -> None:
@@ -146,6 +147,9 @@ class Host:
     @cached_property
     def _loads(self) -> Sequence[Load]:
         return list(self.loads())
+
+    def _guard(self, blame: Callable[[BaseException], None]) -> None:
+        checked.guard(self, Host, blame)
 
     def _overrides(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Host, method)

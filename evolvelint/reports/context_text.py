@@ -8,15 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.hosts.base import Budget
 from evolvelint.reports.context import NEARLY_FULL, Context
-from evolvelint.reports.context_wording import (
-    NOTHING_RECOGNISED,
-    Row,
-    file_rows,
-    skill_rows,
-    skills_title,
-    summary,
-    usage,
-)
+from evolvelint.reports.context_wording import Row, sections, summary, usage
 from evolvelint.reports.text import painted
 from evolvelint.reports.wording import inert
 
@@ -29,18 +21,17 @@ _BAR_WIDTH = 24
 
 def render(contexts: Sequence[Context], *, colour: bool = False, bars: bool = False) -> str:
     pages = ["\n".join(_page(context, colour, bars)) for context in contexts]
-    return "\n\n".join(pages or [NOTHING_RECOGNISED]) + "\n"
+    return "\n\n".join(pages) + "\n"
 
 
 def _page(context: Context, colour: bool, bars: bool) -> Iterator[str]:
     place = "" if context.workspace == "." else f" in {context.workspace}"
     yield painted(inert(context.title + place), "bold", colour)
-    sections = {
-        "Files, in load order": [line for row in file_rows(context) for line in _row(row, colour)],
-        skills_title(context): [line for row in skill_rows(context) for line in _row(row, colour)],
-        "Budgets": list(_budgets(context.budgets, colour, bars)),
+    parts = {
+        inert(title): [line for row in rows for line in _row(row, colour)]
+        for title, (_, rows) in sections(context).items()
     }
-    for title, lines in sections.items():
+    for title, lines in (*parts.items(), ("Budgets", list(_budgets(context.budgets, colour, bars)))):
         if lines:
             yield from ("", painted(title, "bold", colour), *lines)
     yield from ("", inert(summary(context)))

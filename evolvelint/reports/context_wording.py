@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from evolvelint.formats.english import counted, listed
-from evolvelint.hosts.base import Budget
+from evolvelint.formats.english import counted, either, listed
+from evolvelint.hosts.base import Budget, Load
 from evolvelint.hosts.losses import describe_headings, describe_lines
 from evolvelint.reports.configs import basis
 from evolvelint.reports.context import Context
 
-NOTHING_RECOGNISED = (
-    "Nothing here is loaded by a known host. Name one with --host openclaw, claude-code, codex or agentskills."
-)
 _RANGES_SHOWN = _HEADINGS_SHOWN = 200
 
 
@@ -21,6 +20,28 @@ class Row(NamedTuple):
     status: str
     path: str
     notes: list[str]
+
+
+def nothing_recognised(host_names: Sequence[str]) -> str:
+    return f"Nothing here is loaded by a known host. Name one with --host {either(host_names)}."
+
+
+def sections(context: Context) -> dict[str, tuple[str, list[Row]]]:
+    """Each kind of thing under its title, with the word for one of them."""
+    found = {
+        "Files, in load order": ("File", file_rows(context)),
+        skills_title(context): ("Skill", skill_rows(context)),
+    }
+    return found | {_plural(kind): (_capital(kind), load_rows(loads)) for kind, loads in context.other_kinds.items()}
+
+
+def load_rows(loads: Sequence[Load]) -> list[Row]:
+    rows = []
+    for load in loads:
+        notes = [load.reason] if load.reason else []
+        notes += [f"lost: {describe_lines(load.lost_lines, _RANGES_SHOWN).lower()}"] if load.lost_lines else []
+        rows.append(Row(load.fate, f"{load.path} ({load.name})" if load.name else load.path, notes))
+    return rows
 
 
 def file_rows(context: Context) -> list[Row]:
@@ -66,6 +87,7 @@ def summary(context: Context) -> str:
     groups: dict[str, list[str]] = {
         "Files": [it.status for it in context.files],
         "Skills": [it.status for it in context.skills],
+        **{_plural(kind): [it.fate for it in loads] for kind, loads in context.other_kinds.items()},
     }
     parts = [
         f"{name}: {listed(f'{number:,} {status}' for status, number in Counter(statuses).most_common())}."
@@ -80,3 +102,11 @@ def summary(context: Context) -> str:
     if context.configs is not None:
         parts.append(f"Judged {basis([(context.host, context.configs)])}.")
     return " ".join(parts)
+
+
+def _capital(kind: str) -> str:
+    return kind[:1].upper() + kind[1:]
+
+
+def _plural(kind: str) -> str:
+    return _capital(kind if kind.endswith("s") else re.sub(r"(?<![aeou])y$", "ie", kind) + "s")

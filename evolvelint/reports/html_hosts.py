@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.hosts.base import Budget, FileFate
 from evolvelint.reports.context import NEARLY_FULL, Context, gather
-from evolvelint.reports.context_wording import Row, file_rows, skill_rows, usage
+from evolvelint.reports.context_wording import Row, file_rows, load_rows, skill_rows, usage
 
 if TYPE_CHECKING:
     from evolvelint.engine.lint import Pass
     from evolvelint.model import Finding
 
-_QUIET_TONES = {"whole": "good", "empty": "quiet", "not read": "quiet", "missing": "warning"}
+_QUIET_TONES = {"whole": "good", "loaded": "good", "empty": "quiet", "not read": "quiet", "missing": "warning"}
 
 
 class Bar(NamedTuple):
@@ -61,7 +61,10 @@ class HostsView:
         for name in lint.workspace.hosts:
             try:
                 host = next(host for host in lint.fixtures.get("hosts") if host.name == name)
-                contexts.append(gather(host, self.label))
+                context = gather(host, self.label)
+                if host._fault:
+                    raise host._fault
+                contexts.append(context)
             except Exception as error:
                 self.failures.append(f"the model of {name} crashed: {type(error).__name__}: {error}")
         self.budgets = [(context.title, gauges) for context in contexts if (gauges := list(_gauges(context)))]
@@ -78,6 +81,9 @@ def _gauges(context: Context) -> Iterator[Gauge]:
             tone = _tone(budget) if tone == "good" else tone
             bar = _bar(budget, list(_lost_shares(context, fates[row.path])))
         yield Gauge(row.path, row.status, tone, row.notes, bar)
+    for kind, loads in context.other_kinds.items():
+        for row in load_rows(loads):
+            yield Gauge(f"{kind} {row.path}", row.status, _QUIET_TONES.get(row.status, "error"), row.notes, None)
     for budget in context.budgets:
         if own.get(budget.name) is not budget:
             over = budget.size > budget.limit

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evolvelint.reports.ci import Repository, advice, mishaps
-from evolvelint.reports.wording import NOT_RECOGNISED, inert, recognised
+from evolvelint.reports.wording import inert, not_recognised, recognised
 
 if TYPE_CHECKING:
     from evolvelint.engine.lint import Pass
@@ -30,7 +30,7 @@ def render(result: Result) -> str:
         SubElement(SubElement(root[0], "testcase", classname="evolvelint", name=mishap), "error", message=mishap)
     if not recognised(result):
         case = SubElement(root[0], "testcase", classname="evolvelint", name="workspace")
-        SubElement(case, "skipped", message=NOT_RECOGNISED)
+        SubElement(case, "skipped", message=not_recognised(result))
     if result.notices:
         SubElement(root[0], "system-err").text = "\n".join(map(inert, result.notices))
     for element in (root, *root):

@@ -15,7 +15,7 @@ from evolvelint.model import PROPOSAL_LEVEL, Finding
 from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.result import DRY_RUN
 from evolvelint.reports.unchecked import could_not_run
-from evolvelint.reports.wording import NOT_RECOGNISED, fixable, inert, recognised, setting, shown_path, tally
+from evolvelint.reports.wording import fixable, inert, not_recognised, recognised, setting, shown_path, tally
 
 if TYPE_CHECKING:
     from evolvelint.fixing.fix import Fix
@@ -198,7 +198,7 @@ class _Text:
             undo = self.paint(inert(shlex.join(["evolvelint", "undo", *map(as_argument, named)])), "bold")
             yield f"Applied {counted(applied, 'fix')}; the report is in {report}. Take it back with: {undo}"
         if not recognised(result):
-            yield NOT_RECOGNISED
+            yield not_recognised(result)
             return
         left = " left" if result.run_id else ""
         gaps = self._gaps()

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from evolvelint.formats.english import counted, listed
+from evolvelint.formats.english import counted, either, listed
 from evolvelint.formats.secrets import mask
 from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
 from evolvelint.reports.arguments import as_argument
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 
 # Controls, line separators, direction overrides, and the surrogates that stand for undecodable bytes in a name.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-NOT_RECOGNISED = (
-    "Nothing here looks like an agent workspace, a skill or a memory folder. "
-    "Name its host with --host openclaw, claude-code, codex or agentskills."
-)
 _COUNTED = {"skill": "skill", "memory_file": "memory file"}
 
 
@@ -70,9 +66,14 @@ def recognised(result: Result) -> bool:
     )
 
 
+def not_recognised(result: Result) -> str:
+    names = either(result._passes[0].session.registry.host_names) if result._passes else "NAME"
+    return f"Nothing here looks like an agent workspace, a skill or a memory folder. Name its host with --host {names}."
+
+
 def notices(result: Result) -> list[str]:
     """For the formats that have no summary line to say what could not run, or that nothing was recognised."""
-    return [*result.notices, *(could_not_run(result) if recognised(result) else [NOT_RECOGNISED])]
+    return [*result.notices, *(could_not_run(result) if recognised(result) else [not_recognised(result)])]
 
 
 def command(result: Result, *words: str) -> str:

@@ -87,6 +87,8 @@ def test_json(tmp_path, context):
         },
     ]
     host = {"host": "openclaw", "files": [dict(zip(keys, row, strict=True)) for row in files], "skills": skills}
+    loads = report["hosts"][0].pop("loads")
+    assert [it["path"] for it in loads if it["kind"] == "skill"] == [it["path"] for it in skills]
     assert report == {"schema_version": 1, "hosts": [host | {"configs": []}]}
 
 
@@ -167,7 +169,9 @@ def test_an_unknown_folder_says_what_to_do(tmp_path, context):
 def test_a_plugins_host_is_shown_and_judged_like_any_other(tmp_path, monkeypatch, capsys, context):
     monkeypatch.syspath_prepend(write(tmp_path / "plugins", {"loom_host.py": PLUGIN}))
     root = write(tmp_path / "project", {"LOOM.md": "# Warp\nand weft\n", "wool/SKILL.md": GOOD})
-    assert context(root, "-p", "loom_host", "--format", "json")["hosts"][-1] == {
+    shown = context(root, "-p", "loom_host", "--format", "json")["hosts"][-1]
+    assert [(it["kind"], it["fate"]) for it in shown.pop("loads")] == [("file", "truncated"), ("skill", "loaded")]
+    assert shown == {
         "host": "loom",
         "files": [{"path": "LOOM.md", "status": "truncated", "size": 16, "limit": 10, "lost_lines": [[2, 2]]}],
         "skills": [

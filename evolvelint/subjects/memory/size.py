@@ -106,12 +106,14 @@ def weight_of(text: str) -> Weight:
 
 @fixture
 def memory_sizes(memory: Memory, hosts: Sequence[Host], *, threshold_mb: float = 2) -> dict[str, MemorySize]:
-    """Each MEMORY.md that can be read, by its path, with its limits."""
+    """Each MEMORY.md, or other memory file of a host, that can be read, by its path, with its limits."""
     # Size is beside the point for a file that its host leaves out as untrusted.
     untrusted = {fate.path for host in hosts for fate in host.files() if fate.cause == "untrusted"}
     loaders = {limit.path: host for host in reversed(hosts) if (limit := host.memory_limit())}
+    named = [path for path in loaders if memory.workspace.is_file(path) and not path.startswith(("/", "../"))]
+    files = {path: MemoryFile(memory, path, "main") for path in named} | {file.path: file for file in memory.mains}
     return {
         file.path: MemorySize(file, loaders.get(file.path), int(threshold_mb * MEGABYTE))
-        for file in memory.mains
+        for file in files.values()
         if memory.workspace.in_scope(file.path) and file.document.readable and file.path not in untrusted
     }
