@@ -87,6 +87,9 @@ _FIXTURES = {
     "autopilot.governance": ("governance",),
 }
 
+# What may follow `evolvelint memory`. Each is a module of cli/memory/. Any other word there is a path to check.
+_MEMORY_COMMANDS: dict[str, str] = {}
+
 CATALOGUE = Catalogue(
     include=_HOSTS_AND_KINDS,
     rules=[Family(f"evolvelint.rules.{module}", ids, where) for module, where, _, ids in _FAMILIES],
@@ -114,5 +117,6 @@ CATALOGUE = Catalogue(
         "explain": Command("evolvelint.cli.explain", "show a rule's manual page"),
         "init": Command("evolvelint.cli.init", "write a config file, or install the agent skill or the write guard"),
         "hook": Command("evolvelint.cli.hook", "answer a host's hook call on standard input"),
+        **{f"memory {it}": Command(f"evolvelint.cli.memory.{it}", summary) for it, summary in _MEMORY_COMMANDS.items()},
     },
 )

@@ -25,8 +25,18 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(message + (advice or f"; see {self.prog} --help"))
 
 
+class MarkedPath(str):
+    """A word after `--`, with `./` put before it so that argparse does not take it for a flag."""
+
+
+def as_typed(word: str) -> str:
+    """The type of an argument that is text and no path."""
+    return word.removeprefix("./") if isinstance(word, MarkedPath) else word
+
+
 def parser_for(command: str, commands: Mapping[str, Command] = CATALOGUE.commands) -> Parser:
-    listing = "commands:\n" + "".join(f"  {name:9} {it.summary}\n" for name, it in commands.items())
+    width = max(map(len, commands)) + 1
+    listing = "commands:\n" + "".join(f"  {name:{width}} {it.summary}\n" for name, it in commands.items())
     parser = Parser(
         prog="evolvelint" if command == "check" else f"evolvelint {command}",
         description=commands[command].summary,

@@ -6,11 +6,12 @@ import gc
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NoReturn
 
 from evolvelint.builtin import CATALOGUE
 from evolvelint.cli import errors
-from evolvelint.cli.arguments import parser_for, plugin_registry
+from evolvelint.cli.arguments import MarkedPath, parser_for, plugin_registry
 from evolvelint.engine import suggest
 from evolvelint.engine.catalogue import Command
 from evolvelint.lazy import resolved
@@ -57,7 +58,7 @@ def _with_paths_marked(words: list[str]) -> list[str]:
     if "--" not in words:
         return words
     at = words.index("--")
-    return words[:at] + [f"./{path}" if path.startswith("-") else path for path in words[at + 1 :]]
+    return words[:at] + [MarkedPath(f"./{path}") if path.startswith("-") else path for path in words[at + 1 :]]
 
 
 def _choose_command(argv: list[str]) -> tuple[str, list[str], Mapping[str, Command]]:
@@ -71,8 +72,26 @@ def _choose_command(argv: list[str]) -> tuple[str, list[str], Mapping[str, Comma
     is_unknown = bool(word) and word != "--" and word not in commands and not os.path.lexists(word)
     if is_unknown or "--help" in argv or "-h" in argv:
         commands = plugin_registry(argv).commands
+    if second := _second_word(word, argv[index + 1 :], commands):
+        return f"{word} {second}", argv[:index] + argv[index + 2 :], commands
     if (command := commands.get(word)) and (not command.accepts or command.accepts(argv[index + 1 :])):
         return word, rest, commands
     if is_unknown and index == 0 and word.isalpha() and (advice := suggest.did_you_mean(word, commands)):
         raise UsageError(f"no such command, file or folder: '{word}'{advice}")
     return "check", argv, commands
+
+
+def _second_word(first: str, following: list[str], commands: Mapping[str, Command]) -> str | None:
+    """The rest of a command's name, as in `memory recall`. Words that are all paths remain paths to check."""
+    seconds = [name.partition(" ")[2] for name in commands if name.startswith(f"{first} ")]
+    words = [first, *takewhile(lambda word: not word.startswith("-"), following)]
+    if not seconds or all(map(os.path.lexists, words)):
+        return None
+    second = "".join(words[1:2])
+    if second in seconds:
+        return second
+    if not os.path.lexists(second) and (advice := suggest.did_you_mean(second, seconds, 0.7)):
+        raise UsageError(f"no such {first} command, file or folder: '{second}'{advice}")
+    if not os.path.lexists(first) and not {"-h", "--help"} & {*following}:
+        raise UsageError(f"no such file or folder: '{first}'; as a command it is followed by {', '.join(seconds)}")
+    return None
