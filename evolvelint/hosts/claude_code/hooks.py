@@ -1,0 +1,54 @@
+"""The hooks that Claude Code's settings configure, and the calls that each one is run for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from evolvelint.hosts.base import Host
+from evolvelint.hosts.claude_code.settings import json_object, settings
+from evolvelint.hosts.skill_files import once
+
+
+class Hook(NamedTuple):
+    """`keys` lead to the hook's own object in the file at `path`, and `fields` are that object."""
+
+    event: str
+    matcher: str
+    command: str  # empty for a hook that runs none, such as a prompt
+    path: str
+    keys: tuple[str | int, ...]
+    fields: Mapping[str, Any]
+
+    def matches(self, tool: str) -> bool:
+        """Plain names, with `|` between them, must be equal. Any other matcher is a regular expression."""
+        if self.matcher in ("", "*"):
+            return True
+        if re.fullmatch(r"[\w|]+", self.matcher, re.ASCII):
+            return tool in self.matcher.split("|")
+        try:
+            return bool(re.search(self.matcher, tool))
+        except (re.error, RecursionError, OverflowError):
+            return False
+
+
+@once
+def configured_hooks(host: Host) -> list[Hook]:
+    """Those of every settings file that Claude Code accepts, the user's first."""
+    return [hook for path in settings(host).paths for hook in hooks_in(path, json_object(host, path) or {})]
+
+
+def hooks_in(path: str, values: Mapping[str, Any]) -> Iterator[Hook]:
+    """The hooks in one file's `values`. Whatever has the wrong shape is passed over."""
+    events = values.get("hooks")
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for at, group in _objects(groups):
+            for index, fields in _objects(group.get("hooks")):
+                matcher, command = group.get("matcher", ""), fields.get("command", "")
+                if isinstance(matcher, str) and isinstance(command, str):
+                    yield Hook(event, matcher, command, path, ("hooks", event, at, "hooks", index), fields)
+
+
+def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
+    return [(at, it) for at, it in enumerate(items) if isinstance(it, dict)] if isinstance(items, list) else []
