@@ -26,7 +26,7 @@ _FAMILIES = (
     ("skill_discovery", applies.skills, True, ("skill-undiscovered", "skill-duplicate", "skill-catalog-budget")),
     ("skill_keys", applies.skills, True, ("skill-metadata", "skill-key-typo")),
     ("skill_links", applies.skills, True, ("skill-link",)),
-    ("memory_size", applies.memory, True, ("memory-size",)),
+    ("memory_size", applies.memory_size, True, ("memory-size",)),
     ("memory_backups", applies.memory, True, ("memory-backups",)),
     ("memory_trust", applies.memory_trust, False, ("memory-untrusted",)),
     ("memory_loss", applies.memory_loss, False, ("memory-loss",)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 from evolvelint.engine import config_file, options, patterns, suggest
@@ -104,11 +105,18 @@ class Session:
 
     def _open_host(self, name: str, view: Workspace) -> Any:
         host = self.registry.host(name) if name in self.registry.host_names else None
-        try:
-            return host and host(view, self.config.limits.get(name, {}), self.environ)
-        except Exception as error:
-            self.registry.plugins.blame(self.registry.offered("host", name).plugin.name, error)
+        if not host:
             return None
+        plugin = self.registry.offered("host", name).plugin.name
+        try:
+            model = host(view, self.config.limits.get(name, {}), self.environ)
+            # Checking every answer takes time, so the built-in hosts' are checked by their tests.
+            if plugin != BUILT_IN:
+                model._guard(partial(self.registry.plugins.blame, plugin))
+        except (Exception, SystemExit) as error:
+            self.registry.plugins.blame(plugin, error)
+            return None
+        return model
 
     def _open_git(self) -> Git:
         since = self.request.since

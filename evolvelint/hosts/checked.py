@@ -9,7 +9,7 @@ from itertools import repeat
 from types import FunctionType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from evolvelint.model import UsageError
+from evolvelint.model import Skip, UsageError
 
 
 def guard(host: Any, base: Any, blame: Callable[[BaseException], None]) -> None:
@@ -32,6 +32,8 @@ def _guarded(host: Any, name: str, default: Any, blame: Callable[[BaseException]
                 if slip := mismatch(answer, wanted):
                     raise UsageError(f"{name}() of the host '{host.name}' returned {slip}")
                 return answer
+            except Skip:
+                raise
             except (Exception, SystemExit) as error:
                 failed, host._fault = True, host._fault or error
                 blame(error)

@@ -75,7 +75,8 @@ def listed_files(workspace: Workspace) -> tuple[str, ...]:
 @once
 def installed_prefixes(workspace: Workspace) -> tuple[str, ...]:
     """How the path of a skill begins that is installed in a project: `skills/` in a host's own folder."""
-    return tuple(f"{part}/skills/" for part in (".claude", ".agents", ".codex"))
+    projects = (kind for kind in workspace._registered_kinds if "project" in kind.traits)
+    return tuple(f"{part}/skills/" for kind in projects for part in kind.parts)
 
 
 def project_roots(workspace: Workspace, *names: str) -> list[str]:

@@ -51,6 +51,11 @@ def memory(workspace: Workspace) -> bool:
     return any(path.partition("/")[0] in ("MEMORY.md", "memory") for path in workspace.scope) and has_memory(workspace)
 
 
+def memory_size(workspace: Workspace) -> bool:
+    """A host may also name a memory file in a folder that has no other memory."""
+    return memory(workspace) or (core_files(workspace) and any(it.memory_limit() for it in workspace._targeted_hosts()))
+
+
 def memory_trust(workspace: Workspace) -> bool:
     return workspace.in_scope("MEMORY.md") or workspace.in_scope("USER.md")
 
