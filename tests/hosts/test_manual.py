@@ -1,5 +1,6 @@
 """docs/hosts.md says what the product does."""
 
+import importlib
 import re
 
 from host_views import numbered
@@ -33,10 +34,18 @@ def test_the_output_is_that_of_the_example_workspace(monkeypatch, capsys):
 
 
 def test_the_plugin_and_the_config_work_as_written(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(write(tmp_path, {"loom_from_the_manual.py": block("python")}))
+    plugin, its_test = re.findall(r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/writing-a-host.md").read_text())
+    monkeypatch.syspath_prepend(write(tmp_path, {"loom_from_the_manual.py": plugin + its_test}))
+    importlib.import_module("loom_from_the_manual").test_loom_keeps_the_contract()
     root = write(tmp_path / "project", {"LOOM.md": numbered(120), ".evolvelint.yaml": block("yaml")})
     result = evolvelint.check(root, plugins=["loom_from_the_manual"])
     assert [it.message for it in result.findings] == [
         "Lines 101-120 never reach the agent: 120 lines, and Loom loads 100"
     ]
     assert not result.errors
+
+
+def test_all_that_a_host_can_tell_is_documented():
+    page = (REPOSITORY / "docs/writing-a-host.md").read_text()
+    names = [name for name in (*vars(evolvelint.Host), *evolvelint.Load._fields) if not name.startswith("_")]
+    assert [name for name in names if not re.search(rf"`{name}\b|\b{name}(,| =)", page)] == []
