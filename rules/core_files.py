@@ -29,8 +29,7 @@ _IF_REFUSED = {
 _SHORTEN = "move detail to a file that the agent reads when it needs it"
 _IF_CUT = {
     "shared": "shorten the files that are loaded before it; `evolvelint context` shows what each takes",
-    "depth": "import it from a file nearer to CLAUDE.md",
-    "overridden": "remove AGENTS.override.md, unless it is meant to switch these instructions off",
+    "depth": "import it from a file nearer to the one that the host starts with",
 }
 
 
@@ -193,7 +192,7 @@ def _cut(workspace: Workspace, host: Host, fate: FileFate) -> Finding:
         hosts=[host.name],
         data={**_sizes(fate), "cause": fate.cause, "lost_lines": lost, "lost_headings": headings},
         details=[f"lost: {describe_headings(headings)}"] if headings else [],
-        proposal=_IF_CUT.get(fate.cause or "", _SHORTEN),
+        proposal=host.advice.get(f"file-{fate.cause}") or _IF_CUT.get(fate.cause or "", _SHORTEN),
     )
 
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from evolvelint import Finding, Span, rule
+from evolvelint import Finding, Host, Span, rule
 from evolvelint.hosts.losses import has_lone_cr
-from evolvelint.subjects.memory.dreaming import RECALL_STORE, promotion_room, recall_store
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.size import Gauge, MemorySize, describe_headings, describe_lines, lost_headings
 
-_STORE_WARNING_SHARE = 0.75
 _BY_HAND = "move sections that are seldom needed to files of their own, and leave a link to each"
 
 
 @rule("memory-size", severity="error")
-def memory_size(memory: Memory, memory_sizes: Mapping[str, MemorySize]) -> Iterator[Finding]:
+def memory_size(memory: Memory, memory_sizes: Mapping[str, MemorySize], hosts: Sequence[Host]) -> Iterator[Finding]:
     """MEMORY.md is small enough for its host to load all of it.
 
     OpenClaw cuts the middle out of a file over `bootstrap_max_chars`, and refuses one over `bootstrap_file_bytes`.
@@ -28,19 +26,14 @@ def memory_size(memory: Memory, memory_sizes: Mapping[str, MemorySize]) -> Itera
     dated entries older than `keep_days`, and then, unless `move_topics` is false, archives dreaming's surplus
     promotions and moves sections to files of their own. Every line stays reachable by links from MEMORY.md.
     """
-    for size in memory_sizes.values():
-        if finding := _over_the_limit(size) or _over_the_threshold(size) or _stalled(size) or _nearly_full(size):
+    warnings = {
+        finding.path: finding for host in reversed(hosts) for finding in getattr(host, "memory_warnings", list)()
+    }
+    for path, size in memory_sizes.items():
+        if finding := _over_the_limit(size) or _over_the_threshold(size) or warnings.get(path) or _nearly_full(size):
             yield finding
-    if (store := recall_store(memory)) and store.share >= _STORE_WARNING_SHARE:
-        yield Finding(
-            RECALL_STORE,
-            f"Dreaming's recall store is {store.size:,} bytes, and promotion fails past {store.limit:,} "
-            "in OpenClaw releases that still use this file",
-            severity="warning",
-            hosts=["openclaw"],
-            data=_data(store, "recall-store"),
-            proposal="update OpenClaw and run `openclaw doctor --fix`, which moves the store into its database",
-        )
+    mains = {file.path for file in memory.mains}
+    yield from (finding for path, finding in warnings.items() if path not in mains)
 
 
 def _over_the_limit(size: MemorySize) -> Finding | None:
@@ -80,20 +73,6 @@ def _over_the_threshold(size: MemorySize) -> Finding | None:
         return None
     message = f"This file is {gauge.size:,} bytes, over the {gauge.limit:,} that `threshold_mb` allows"
     return Finding(size, message, severity="warning", data=_data(gauge, "threshold"), proposal=_BY_HAND)
-
-
-def _stalled(size: MemorySize) -> Finding | None:
-    if not (room := promotion_room(size)) or room.share <= 1:
-        return None
-    return Finding(
-        size,
-        f"Dreaming can promote nothing into this file: {room.size:,} characters that it cannot evict, "
-        f"and its budget is {room.limit:,}",
-        severity="warning",
-        hosts=["openclaw"],
-        data=_data(room, "dreaming"),
-        proposal=_BY_HAND,
-    )
 
 
 def _nearly_full(size: MemorySize) -> Finding | None:

@@ -71,6 +71,7 @@ class MemoryLimit(NamedTuple):
     lines: int | None
     room: int  # `size`, or less where earlier files have spent a shared budget
     measure: Callable[[str], tuple[int, int]]  # a text's size and lines, as the host counts them
+    file_bytes: int | None = None  # the host reads nothing of a larger file
 
     def fits(self, text: str, share: float = 1.0) -> bool:
         """Whether `text` is within this share of the file's own limits."""

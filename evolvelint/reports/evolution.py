@@ -16,6 +16,7 @@ from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.json_report import as_dict, dumps, plain
 from evolvelint.reports.result import Result
 from evolvelint.reports.wording import tally
+from evolvelint.subjects.agent_files import paths_of
 from evolvelint.subjects.memory.files import Memory
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Evolution:
         self._result = result
         self._flags = flags
         self.shown = _publishable(result)
-        self.withheld = self._counted([finding for finding in result.findings if _is_private(finding)])
+        self.withheld = self._counted([finding for finding in result.findings if _is_private(finding, result)])
         self.memory = [Resize(path, sizes.get(path, 0), now) for path, now in memory_sizes(session.workspace).items()]
 
     @property
@@ -171,24 +172,27 @@ def _record(one: Evolution) -> dict[str, Any]:
     }
 
 
-def _is_private(finding: Finding) -> bool:
-    return finding.rule in _SECRET_TOPICS or _is_private_file(finding.path)
+def _is_private(finding: Finding, result: Result) -> bool:
+    return finding.rule in _SECRET_TOPICS or _is_private_file(finding.path, result)
 
 
-def _is_private_file(path: str) -> bool:
-    return bool(re.search(_PROFILE, path)) or path.endswith("openclaw.json")
+def _is_private_file(path: str, result: Result) -> bool:
+    settings = paths_of(result._passes[0].session.registry.kinds.values(), "settings")
+    return bool(re.search(_PROFILE, path)) or path.endswith(tuple(settings))
 
 
 def _publishable(result: Result) -> Result:
     shown = copy.copy(result)
     # A host that cannot be loaded has no findings, and must not stop the report.
     limits = _configured_limits(result) if any(finding.hosts for finding in result.findings) else {}
-    shown.findings = [_without_limits(finding, limits) for finding in result.findings if not _is_private(finding)]
-    shown.fixes = [_without_words(fix) if _is_private(fix.finding) else fix for fix in result.fixes]
+    shown.findings = [
+        _without_limits(finding, limits) for finding in result.findings if not _is_private(finding, result)
+    ]
+    shown.fixes = [_without_words(fix) if _is_private(fix.finding, result) else fix for fix in result.fixes]
     # An exception's message may quote what the rule was reading.
     shown.errors = [
         crash._replace(message=f"{crash.message.partition(':')[0]}, {_WITHHELD}", traceback="")
-        if crash.rule in _SECRET_TOPICS or _is_private_file(crash.path)
+        if crash.rule in _SECRET_TOPICS or _is_private_file(crash.path, result)
         else crash
         for crash in result.errors
     ]

@@ -21,6 +21,9 @@ class Codex(SkillHost):
     name = "codex"
     title = "Codex"
     version = "0.177.3"
+    advice: ClassVar[Mapping[str, str]] = {
+        "file-overridden": "remove AGENTS.override.md, unless it is meant to switch these instructions off"
+    }
     limits: ClassVar[Mapping[str, Limit]] = {
         "project_doc_max_bytes": Limit(
             32_768,

@@ -25,6 +25,11 @@ class _OpenClawWorkspace(Kind):
     def detect(self, folder: Workspace, found: Set[str]) -> bool:
         return not folder._role and _has_the_signs(folder)
 
+    def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
+        """Another agent's home has a MEMORY.md and notes too."""
+        own_signs = (*_ONLY_OPENCLAW, "openclaw.json", ".openclaw")
+        return "agent-home" in traits and not folder._role and folder.entries().keys().isdisjoint(own_signs)
+
     def owns(self, part: Path, folder: Path) -> bool:
         return super().owns(part, folder) and not holds_other_data(part, folder)
 
@@ -71,6 +76,7 @@ def _has_a_config_to_judge(workspace: Workspace) -> bool:
 
 CATALOGUE = Catalogue(
     rules=[Family("evolvelint.hosts.openclaw.config_rule", ["host-config"], _has_a_config_to_judge)],
+    fixers={"evolvelint.hosts.openclaw.tool_notes": ["core-file-unread"]},
     fixtures={"evolvelint.hosts.openclaw.config_rule": ["openclaw_config"]},
     hosts={"openclaw": "evolvelint.hosts.openclaw.host:OpenClaw"},
     kinds=[

@@ -10,7 +10,7 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Catalog, MetadataFault, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
-from evolvelint.hosts.openclaw import first_run, retired, skill_metadata, skills
+from evolvelint.hosts.openclaw import dreaming, first_run, retired, skill_metadata, skills
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
 from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
@@ -19,6 +19,7 @@ from evolvelint.hosts.skill_host import SkillHost
 
 if TYPE_CHECKING:
     from evolvelint.hosts.openclaw.files import Injection
+    from evolvelint.model import Finding
 
 _BOOTSTRAP = "src/agents/embedded-agent-helpers/bootstrap.ts"
 _DISCOVERY = "src/skills/loading/skill-root-discovery.ts"
@@ -152,7 +153,11 @@ class OpenClaw(SkillHost):
 
         if not self.files():
             return None
-        return MemoryLimit("MEMORY.md", self.limit("bootstrap_max_chars"), None, self.files()[-1].limit, measure)
+        size, refused_past = self.limit("bootstrap_max_chars"), self.limit("bootstrap_file_bytes")
+        return MemoryLimit("MEMORY.md", size, None, self.files()[-1].limit, measure, refused_past)
+
+    def memory_warnings(self) -> Sequence[Finding]:
+        return list(dreaming.warnings(self))
 
     def trust_records(self) -> OpenClawRecords | None:
         return self._trust_records

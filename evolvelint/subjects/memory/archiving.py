@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import groupby
 
+from evolvelint.formats.dreaming_marks import PROMOTED_HEADING, PROMOTION_MARKER
 from evolvelint.subjects.memory.ageing import Ageing, OldEntry
 from evolvelint.subjects.memory.digest import Digest, digest_of, read_digest
-from evolvelint.subjects.memory.dreaming import PROMOTED, PROMOTION_MARKER
 from evolvelint.subjects.memory.files import numbered, writable_file
 from evolvelint.subjects.memory.held import Held
 from evolvelint.subjects.memory.outline import Part
@@ -44,13 +44,13 @@ def archive_old_entries(rewrite: Rewrite, keep_days: int) -> None:
 
 def archive_promotions(rewrite: Rewrite) -> None:
     """Where it is dreaming that overfills the file, its oldest promotions go at any age, to spare written text."""
-    if PROMOTION_MARKER not in rewrite.text and not re.search(PROMOTED, rewrite.text):
+    if PROMOTION_MARKER not in rewrite.text and not re.search(PROMOTED_HEADING, rewrite.text):
         return
     left = list(rewrite.size.weigh(rewrite.text))
     taken = []
     for entry in Ageing(rewrite.outline, rewrite.cues, date.max).old_entries():
         text = rewrite.text[entry.start : entry.end]
-        if re.match(PROMOTED, text) or (entry.part.kind == "item" and PROMOTION_MARKER in text):
+        if re.match(PROMOTED_HEADING, text) or (entry.part.kind == "item" and PROMOTION_MARKER in text):
             left = without(left, text)
             taken.append(entry)
             if rewrite.share(left) <= AIM - _DIGEST_SHARE:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
+from evolvelint.formats.dreaming_marks import MARKER_NAMESPACE
 from evolvelint.model import Span
 from evolvelint.subjects.agent_files import names_of, projects
 from evolvelint.subjects.applies import has_memory
@@ -119,7 +120,7 @@ class MemoryFile:
         """The comments by which OpenClaw's dreaming knows its own text."""
         from evolvelint.subjects.memory.entries import markers_of
 
-        return markers_of(self.markdown) if "openclaw" in self.document.text else ()
+        return markers_of(self.markdown) if MARKER_NAMESPACE in self.document.text else ()
 
     @property
     def references(self) -> Sequence[Reference]:

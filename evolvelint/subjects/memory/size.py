@@ -83,8 +83,8 @@ class MemorySize:
     def capacity(self) -> tuple[float, float, float]:
         """The weight that a compacted file must stay under."""
         data = self.threshold
-        if self.host and "bootstrap_file_bytes" in self.host.limits:
-            data = min(data, self.host.limit("bootstrap_file_bytes"))
+        if self.limit and self.limit.file_bytes:
+            data = min(data, self.limit.file_bytes)
         if not (limit := self.limit):
             return float("inf"), float("inf"), max(data, 1)
         size = limit.room if limit.room >= limit.size * _LEAST_ROOM else limit.size

@@ -5,7 +5,7 @@ import pytest
 from support import WORKSPACE, commit_all, run, snapshot, write
 
 import evolvelint
-from evolvelint.subjects.core import unread
+from evolvelint.hosts import template_lines
 
 RULE = ["core-file-unread"]
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
@@ -31,7 +31,7 @@ def fixed(root):
 
 @pytest.mark.parametrize("name", ["TOOLS.md", "HEARTBEAT.md"])
 def test_only_the_owners_own_lines_count(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(unread, "_template_lines", lambda: {unread.checksum("List _your_ kilns here.")})
+    monkeypatch.setattr(template_lines, "_template_lines", lambda: {template_lines.checksum("List _your_ kilns here.")})
     bare = "\ufeff---\r\ntitle: Kilns\r\n---\r\n# Kilns\r\n```markdown\r\nList *your* kilns  here\r\n```\r\n"
     bare += "- [ ]\r\n<!-- a\r\nb -->\r\n"
     assert found(write(tmp_path, WORKSPACE | {name: bare})) == []

@@ -8,14 +8,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
+from evolvelint.engine.declarations import fixer
 from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.markdown import Block, Section, parse_markdown
 from evolvelint.formats.secrets import find_secrets
 from evolvelint.hosts.base import Host
-from evolvelint.model import Append, Edit, FileOperation, Skip
-from evolvelint.subjects.core.unread import own_lines
+from evolvelint.hosts.template_lines import own_lines
+from evolvelint.model import Append, Edit, FileOperation, Finding, Operation, Skip, Summary
 
 TOOLS, AGENTS, REST = "TOOLS.md", "AGENTS.md", "TOOL-NOTES.md"
 
@@ -46,6 +47,23 @@ class NotesMove(NamedTuple):
     operations: list[FileOperation]
     inlined: bool
     pointed_to: bool
+
+
+@fixer("core-file-unread", level=1)
+def bring_back_tool_notes(
+    finding: Finding, workspace: Workspace, hosts: Sequence[Host], git: Git
+) -> Iterator[Operation]:
+    """Move the notes to where the agent gets them."""
+    if finding.path != TOOLS:
+        return
+    move = move_tool_notes(workspace, hosts, git)
+    yield from move.operations
+    if not move.pointed_to:
+        yield Summary(f"move the notes to {AGENTS}")
+    elif move.inlined:
+        yield Summary(f"move part of the notes to {AGENTS}, and the rest to {REST} with a pointer")
+    else:
+        yield Summary(f"move the notes to {REST}, with a pointer in {AGENTS}")
 
 
 def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> NotesMove:
