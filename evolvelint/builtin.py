@@ -1,5 +1,8 @@
 """All that is built in. A plugin lists its own contents in the same way."""
 
+import os
+from collections.abc import Sequence
+
 from evolvelint.engine.catalogue import Catalogue, Command, Family
 from evolvelint.subjects import applies
 
@@ -90,6 +93,13 @@ _FIXTURES = {
 # What may follow `evolvelint memory`. Each is a module of cli/memory/. Any other word there is a path to check.
 _MEMORY_COMMANDS: dict[str, str] = {}
 
+
+def _asks_for_a_trial(words: Sequence[str]) -> bool:
+    """Where a folder is named `trial`, the word still checks that folder, unless a skill to try follows it."""
+    names_a_skill = any(os.path.isfile(os.path.join(word.removesuffix("SKILL.md"), "SKILL.md")) for word in words)
+    return not os.path.lexists("trial") or "--reset" in words or names_a_skill
+
+
 CATALOGUE = Catalogue(
     include=_HOSTS_AND_KINDS,
     rules=[Family(f"evolvelint.rules.{module}", ids, where) for module, where, _, ids in _FAMILIES],
@@ -111,6 +121,7 @@ CATALOGUE = Catalogue(
         ),
         "context": Command("evolvelint.cli.context", "show what the host will really load, and what it will not"),
         "evolve": Command("evolvelint.cli.evolve", "run the unattended maintenance pass"),
+        "trial": Command("evolvelint.cli.trial", "run a draft skill's own checks in a sandbox", _asks_for_a_trial),
         "undo": Command("evolvelint.cli.undo", "take back the latest run"),
         "history": Command("evolvelint.cli.history", "list the recorded runs"),
         "rules": Command("evolvelint.cli.rules", "list the rules and where each comes from"),

@@ -42,7 +42,7 @@ def test_every_rule_has_a_clean_and_a_failing_case():
     failing = {finding.rule for case in cases for finding in case.findings}
     clean = {rule for case in cases if not case.findings for rule in case.rules}
     rules = set(Registry(autoload=False).rule_ids)
-    # A case holds no host's state, so tests/hosts/test_openclaw_trust.py has the failing ones of this rule.
+    # A case holds no host's state, so tests/hosts/openclaw/test_trust.py has the failing ones of this rule.
     assert (rules - failing, rules - clean) == ({"memory-untrusted"}, set())
 
 

@@ -12,6 +12,7 @@ from evolvelint.engine import crashes
 from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing.breaker import Breaker
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.first_run import FirstRun
 from evolvelint.fixing.fix import Fix
@@ -63,14 +64,19 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     guard = Guard(workspace.root, arguments.allow_write)
     level = min(int(arguments.deep), session.config.max_auto_level)
     sizes = memory_sizes(workspace)
+    breaker = Breaker(workspace.root)
+    is_stopped = bool(breaker.cause)
     try:
-        result = runner.fix_workspace(session, Policy(level, refuse=_unless_outside_skills), guard)
+        policy = Policy(level, refuse=_unless_outside_skills)
+        result = runner.check_workspace(session) if is_stopped else runner.fix_workspace(session, policy, guard)
     except Exception as error:
         # Nobody is watching, so even a pass that could not run leaves a report and a line in the log.
         result = Result(session.now)
         result.errors.append(crashes.crash_of(error, "", BUILT_IN, ""))
     session.refresh()
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
+    evolution.is_stopped = is_stopped
+    _count_attempt(evolution, breaker)
     path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
     if _keeps_logs(workspace) and not FirstRun(session).objection([path]):
         in_full = _may_quote(evolution, session, guard, path)
@@ -79,6 +85,17 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
         if failures := error_lines(evolution, session.workspace.read(_ERRORS_LOG).text):
             evolution.errors_log = _append(evolution, guard, _ERRORS_LOG, failures, sources)
     return evolution
+
+
+def _count_attempt(evolution: Evolution, breaker: Breaker) -> None:
+    """A pass that tried no fix neither fails nor succeeds."""
+    statuses = {fix.status for fix in evolution.shown.fixes}
+    try:
+        if statuses & {"applied", "failed"}:
+            breaker.record("evolve", "failed" not in statuses)
+        evolution.alert = breaker.notice if breaker.must_tell_owner() else None
+    except OSError as error:
+        evolution.troubles.append(f"the count of failures could not be saved: {error.strerror}")
 
 
 def _unless_outside_skills(fix: Fix) -> str | None:

@@ -88,6 +88,8 @@ class Evolution:
         self.log: str | None = None
         self.errors_log: str | None = None
         self.troubles: list[str] = []
+        self.is_stopped = False  # by the circuit breaker
+        self.alert: str | None = None  # set the one time that the owner is told of that
         self._result = result
         self._flags = flags
         self.shown = _publishable(result)
@@ -169,6 +171,8 @@ def _record(one: Evolution) -> dict[str, Any]:
         "withheld": [withheld._asdict() for withheld in one.withheld],
         "learned_rules": one.learned and [rule._asdict() for rule in one.learned],
         "troubles": one.troubles,
+        "stopped": one.is_stopped,
+        "alert": one.alert,
     }
 
 

@@ -86,6 +86,7 @@ def _page(evolution: Evolution, title: str, marks: str, sections: dict[str, Call
         place = f" in {escaped(setting(evolution.shown))}" if evolution.shown.workspaces else ""
         name = "" if evolution.label == "." else f", at {code(evolution.label)}"
         lines = [title, "", f"{evolution.time}: {level} fixes{place}{name}."]
+        lines += ["", f"**{escaped(evolution.alert)}**"] if evolution.alert else []
         for heading, section in sections.items():
             lines += ["", f"{marks} {heading}", "", *section()]
     except Exception as error:
@@ -132,6 +133,8 @@ class _Report:
         failed = sum(fix.status == "failed" for fix in self.result.fixes)
         if self.applied or failed or self.held_back:
             yield f"- {counted(len(self.applied), 'fix')} applied, {len(self.held_back):,} skipped, {failed:,} failed"
+        elif self.evolution.is_stopped:
+            yield "- No fix was tried, since the owner has not resumed them"
         elif self.result.errors:
             yield "- Nothing was changed, and the pass did not run in full"
         elif self.faults or self.proposals or self.evolution.withheld:
