@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit, wants_colour
+from evolvelint.reports import context_markdown, context_text
 from evolvelint.reports.context import Context, as_dict, gather
 from evolvelint.reports.context_wording import nothing_recognised
 from evolvelint.reports.json_report import dumps
@@ -48,12 +49,8 @@ def _rendered(contexts: Sequence[Context], style: str, output: str | None, if_no
     if style == "json":
         return dumps(as_dict(contexts))
     if style == "markdown":
-        from evolvelint.reports import context_markdown
-
         return context_markdown.render(contexts, if_none)
     if not contexts:
         return if_none + "\n"
-    from evolvelint.reports import context_text
-
     colour = wants_colour(output)
     return context_text.render(contexts, colour=colour, bars=colour or (not output and sys.stdout.isatty()))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from contextlib import suppress
 from functools import cache
 from itertools import repeat
@@ -28,7 +28,7 @@ def _guarded(host: Any, name: str, default: Any, blame: Callable[[BaseException]
         if not failed:
             try:
                 answer = method(*arguments, **named)
-                answer = list(answer) if isinstance(answer, Iterator) else answer
+                answer = list(answer) if isinstance(answer, Iterator | Set | ValuesView) else answer
                 if slip := mismatch(answer, wanted):
                     raise UsageError(f"{name}() of the host '{host.name}' returned {slip}")
                 return answer

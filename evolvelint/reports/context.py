@@ -13,6 +13,8 @@ from evolvelint.hosts.skill_files import covers
 from evolvelint.hosts.skill_models import names_of
 from evolvelint.reports.configs import configs_of
 from evolvelint.reports.json_report import SCHEMA_VERSION, plain
+from evolvelint.subjects.skills.skill import Skill
+from evolvelint.subjects.skills.syntax import fault_harm, frontmatter_faults
 
 NEARLY_FULL = 0.85
 
@@ -128,9 +130,6 @@ def _with_its_fault(host: Host, fate: SkillFate) -> SkillFate:
     """A host's parser only knows that it found no block or no valid one. Say what is wrong, as the finding does."""
     if fate.cause not in ("no-frontmatter", "invalid-yaml"):
         return fate
-    from evolvelint.subjects.skills.skill import Skill
-    from evolvelint.subjects.skills.syntax import fault_harm, frontmatter_faults
-
     skill = Skill(host.workspace, fate.path, [host])
     felt = (it for it in frontmatter_faults(skill.document) if (harm := fault_harm(skill, it)) and harm.targeted)
     return fate._replace(reason=next((fault.message for fault in felt), fate.reason))

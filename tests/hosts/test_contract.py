@@ -1,6 +1,8 @@
 """A plugin's host is judged, shown and protected as a built-in one is."""
 
+import ast
 import json
+import re
 import sys
 import types
 
@@ -13,7 +15,7 @@ from evolvelint.engine.registry import Registry
 from evolvelint.hosts.codex.host import Codex
 from evolvelint.reports import html
 from evolvelint.testing import check_host, lint
-from tests.support import write
+from tests.support import REPOSITORY, write
 
 
 def skill(name, more="", description="Does one thing. Use when asked."):
@@ -271,3 +273,43 @@ def test_the_conformance_check_catches_a_slip(members, told):
     with pytest.raises(AssertionError) as failure:
         check_host(type("Slipping", (Loom,), members), LOOM)
     assert told in str(failure.value)
+
+
+def test_no_fix_is_applied_while_a_host_has_failed(tmp_path):
+    plugin = plugin_of(type("Bad", (Host,), {"name": "bad", "files": lambda self: 1 / 0}))
+    path = write(tmp_path, {".agents/skills/a/SKILL.md": "\ufeff" + skill("a")}) / ".agents/skills/a/SKILL.md"
+    evolvelint.fix(tmp_path, hosts=["bad", "codex"], plugins=[plugin])
+    assert path.read_text().startswith("\ufeff")
+    evolvelint.fix(tmp_path, hosts=["codex"])
+    assert path.read_text() == skill("a")
+
+
+def test_a_plugins_memory_file_is_compacted_without_losing_a_line(tmp_path):
+    class Forgetful(Host):
+        name = "forgetful"
+
+        def files(self):
+            count = self.workspace.read("MEMORY.md").text.count("\n")
+            lost = ((41, count),) if count > 40 else ()
+            return [FileFate("MEMORY.md", "truncated" if lost else "whole", count, 40, "lines", lost)]
+
+    facts = [[f"- Fact {number} of topic {topic}." for number in range(12)] for topic in range(6)]
+    text = "# Notes\n" + "".join(f"\n## Topic {at}\n" + "\n".join(some) + "\n" for at, some in enumerate(facts))
+    settings = {"hosts": ["forgetful"], "plugins": [plugin_of(Forgetful)]}
+    evolvelint.fix(write(tmp_path, {"MEMORY.md": text}), level=1, **settings)
+    assert not evolvelint.check(tmp_path, **settings).findings
+    kept = "".join(
+        path.read_text() for path in tmp_path.rglob("*.md") if not re.search("backups|.evolvelint", str(path))
+    )
+    assert all(fact in kept for some in facts for fact in some)
+
+
+def test_the_code_on_skills_holds_no_name_of_a_host():
+    places = ("evolvelint/subjects/skills/*", "evolvelint/hosts/skill_*", "evolvelint/formats/*", "rules/skill_*")
+    places += ("fixers/skill_*", "rules/governance", "evolvelint/reports/context*", "evolvelint/fixing/review")
+    names = "|".join(re.escape(name) for host in BUILT_IN for name in (host.name, host.title))
+    for path in [path for place in places for path in REPOSITORY.glob(f"{place}.py")]:
+        nodes = list(ast.walk(ast.parse(path.read_text())))
+        manuals = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in manuals]
+        assert [text for text in texts if re.search(names, text)] == [], path
