@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing.appended_lines import Changed
 from evolvelint.fixing.draft import Draft, Refused
 from evolvelint.fixing.fix import Fix, Status, merged
 from evolvelint.fixing.guard import Guard
@@ -14,7 +15,6 @@ from evolvelint.fixing.hooks import Commit
 from evolvelint.fixing.journal import Digest, Group, Journal, JournalError, Step
 from evolvelint.fixing.planner import Policy, replay
 from evolvelint.fixing.pruning import is_needed, prune
-from evolvelint.fixing.tails import Changed
 from evolvelint.fixing.undo import current_branch, finish, has_spares, revert, roll_back
 from evolvelint.fixing.writer import Writer, digest_of_file
 
@@ -117,7 +117,7 @@ class Committer:
                 yield members, Group(records, steps), draft
 
     def _steps(self, draft: Draft) -> list[Step]:
-        """Moves, then new files, then edits from the most growing to the most shrinking: text always has a home."""
+        """Moves, new files, then edits that grow before those that shrink: a crash between steps loses no text."""
         base, moves, writes = draft.base, [], []
         for origin, path in draft.moves():
             place, seen = self.guard.writable(origin), base.stat(origin)

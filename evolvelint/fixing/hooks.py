@@ -87,7 +87,7 @@ class Commit(_Writing):
         """The fixes still to be written, each with what hooks and git-ignoring add to it."""
         first_run = FirstRun(self._session)
         while True:
-            fixes = _still_standing(self.fixes)
+            fixes = _fixes_still_planned(self.fixes)
             self._attach_added()
             refused = keep_private(fixes, self._session)
             refused += [(fix, reason) for fix in fixes if (reason := first_run.objection(fix.paths))]
@@ -108,7 +108,7 @@ class Commit(_Writing):
                     fix._added += operations
 
 
-def _still_standing(fixes: Sequence[Fix]) -> list[Fix]:
+def _fixes_still_planned(fixes: Sequence[Fix]) -> list[Fix]:
     """The fixes yet to be written, after skipping each that was planned on top of one that dropped out."""
     dropped: dict[str, Fix] = {}
     for fix in sorted(fixes, key=lambda fix: fix._batch):

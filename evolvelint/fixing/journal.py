@@ -69,7 +69,11 @@ class Group:
 
 @dataclass
 class Attempt:
-    """One try at a step, forward or in reverse. Its spare holds the staged bytes, then the displaced file."""
+    """One try at a step, forward or in reverse.
+
+    The new bytes are written to a temporary file, the "spare", which is then swapped with the real one. From then on
+    the spare is the old, "displaced" file, to which another program may still be appending.
+    """
 
     number: int
     group: int

@@ -38,7 +38,7 @@ class _Claims:
             self._others.append(operation)
 
     def near(self, operation: FileOperation) -> list[FileOperation]:
-        """Those that it could clash with. Any one edit stands for all against an operation on the whole file."""
+        """The operations that it could clash with. For one on the whole file, a single edit is enough to tell."""
         if not isinstance(operation, Edit):
             return [*self._others, *self._edits[:1]]
         first = bisect_left(self._edits, operation.start, key=attrgetter("end"))

@@ -87,7 +87,7 @@ class Planner:
             candidates = list(self._candidates(offers))
             self._crashes |= dict.fromkeys(offers.lint.crashes)
             if not candidates and retry_harmful:
-                # What did harm before the other fixes may be safe now, and a second run would find that out.
+                # A harmful fix may be safe after the others. Try it again, so that a second run has nothing to do.
                 self._harmful, retry_harmful = {}, False
                 continue
             if not candidates or passes == MAX_PASSES:
@@ -119,7 +119,7 @@ class Planner:
             return fix.status, fix.reason
         if _place(fix.finding) in self._endless:
             return "failed", f"the finding is still there after {MAX_PASSES} passes of this fix"
-        if self._harmful and (reason := self._harmful.get(_key(fixer, fix))):
+        if self._harmful and (reason := self._harmful.get(_identity(fixer, fix))):
             return "skipped", reason
         try:
             self._check_places(fix)
@@ -147,7 +147,7 @@ class Planner:
             return None
         if self.policy.approve is None:
             return f"L{fix.level} is above max_auto_level {highest} and needs approval: use a terminal, or --yes"
-        key = _key(fixer, fix)
+        key = _identity(fixer, fix)
         if key not in self._answers:
             self._answers[key] = self.policy.approve(fix)
         return None if self._answers[key] else "not approved"
@@ -167,10 +167,10 @@ class Planner:
                 # Restored files may uncover an error elsewhere, such as a full catalogue, so they get a pass alone.
                 chosen = openers
             else:
-                chosen = self._without_culprits(offers, chosen, found)
+                chosen = self._without_harmful_fixes(offers, chosen, found)
         return [], offers.lint
 
-    def _without_culprits(self, offers: Offers, chosen: list[Candidate], found: list[Harm]) -> list[Candidate]:
+    def _without_harmful_fixes(self, offers: Offers, chosen: list[Candidate], found: list[Harm]) -> list[Candidate]:
         """Halve the batch until each harmful fix stands alone, running only the rules that saw the harm."""
         rules = {harm.rule for harm in found}
         accepted: list[Candidate] = []
@@ -180,7 +180,7 @@ class Planner:
             if trial is not chosen and not (found := self._try(offers, accepted + trial, rules)[2].harms):
                 accepted += trial
             elif len(trial) == 1:
-                self._harmful[_key(*trial[0])] = found[0].reason
+                self._harmful[_identity(*trial[0])] = found[0].reason
             else:
                 harmed = {harm.path for harm in found}
                 suspects = [one for one in trial if harmed.intersection(one[1].paths)]
@@ -189,7 +189,7 @@ class Planner:
                 pending += [suspects, others] if suspects and others else [trial[half:], trial[:half]]
         if len(accepted) == len(chosen):
             # The harm depends on their order, and no single fix is to blame.
-            self._harmful[_key(*accepted.pop())] = "it would do harm together with the other fixes"
+            self._harmful[_identity(*accepted.pop())] = "it would do harm together with the other fixes"
         return accepted
 
     def _try(
@@ -206,7 +206,7 @@ class Planner:
             fix._batch = self._batches
         draft = replay(Draft(offers.lint.workspace), made)
         for fixer, offered in chosen:
-            if fixer.serial and (fresh := self._in_turn(offers, fixer, offered, draft)):
+            if fixer.serial and (fresh := self._ask_serial_fixer(offers, fixer, offered, draft)):
                 self._batches += 1
                 fresh._batch = self._batches
                 # Each fix keeps the view that it saw, for its diff. That text can be made again, so it need not stay.
@@ -214,7 +214,7 @@ class Planner:
                 made.append(fresh)
         return draft, made
 
-    def _in_turn(self, offers: Offers, fixer: Fixer, offered: Fix, draft: Draft) -> Fix | None:
+    def _ask_serial_fixer(self, offers: Offers, fixer: Fixer, offered: Fix, draft: Draft) -> Fix | None:
         """A serial fixer's answer once the fixes before it are in place."""
         if not draft.layers:
             return offered
@@ -230,15 +230,21 @@ def _place(finding: Finding) -> Place:
     return finding.rule, finding.path
 
 
-def _key(fixer: Fixer, fix: Fix) -> object:
-    """A fix, as it can be recognised after the text around it has moved. An answer holds for this one alone."""
+def _identity(fixer: Fixer, fix: Fix) -> object:
+    """A key that stays the same when the text around a fix moves, and differs between any two fixes."""
     finding = fix.finding
     if fixer.serial:
         return fixer, _place(finding), finding.subject, finding.message, repr(finding.data)
-    return fixer, _place(finding), finding.subject, finding.message, *(_unplaced(it, fix) for it in fix.operations)
+    return (
+        fixer,
+        _place(finding),
+        finding.subject,
+        finding.message,
+        *(_without_offsets(it, fix) for it in fix.operations),
+    )
 
 
-def _unplaced(operation: FileOperation, fix: Fix) -> object:
+def _without_offsets(operation: FileOperation, fix: Fix) -> object:
     if not isinstance(operation, Edit):
         return operation
     text = fix._workspace.read(operation.path).text

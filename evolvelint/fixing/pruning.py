@@ -36,7 +36,7 @@ def is_needed(journal: Journal, later: list[str]) -> bool:
             return True  # the agent may still hold the shortened text, and write it back
         files = (read_file(Path(journal.root, step.path)) for step in group.steps)
         missing |= moved.difference(*map(_lines, files))
-    # A later run that moved the same lines again answers for them from then on.
+    # If a later run moved the same lines again, that run is the one to keep.
     for id in later:
         if missing:
             with suppress(JournalError, OSError):

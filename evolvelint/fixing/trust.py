@@ -117,13 +117,13 @@ class TrustKeeper:
     def take_back(self, step: Step, attempt: Attempt, spare: str) -> None:
         """After a crash. A host may have recorded a step that was then never made."""
         if step.source:
-            if self._is_changed(step.source) and _is(step.old, content := self.on_disk(step.source)):
+            if self._is_changed(step.source) and _matches(step.old, content := self.on_disk(step.source)):
                 self._correct(Change(step.source, b"", content))
             if self._is_changed(step.path):
                 self._correct(Change(step.path, self.on_disk(step.source), b""))
         elif self._is_changed(step.path):
             present = self.on_disk(step.path)
-            if _is(attempt.taken, present):
+            if _matches(attempt.taken, present):
                 self._correct(Change(step.path, self.on_disk(spare), present))
 
     def on_disk(self, path: str) -> bytes:
@@ -173,7 +173,7 @@ def _check_destination(title: str, records: TrustRecords, source: str, target: s
         raise Refused(f"{title} would distrust {source} as {target}, because of an earlier file of that name")
 
 
-def _is(digest: Digest | None, content: bytes) -> bool:
+def _matches(digest: Digest | None, content: bytes) -> bool:
     return digest.of(content) == digest if digest else not content
 
 

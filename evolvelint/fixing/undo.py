@@ -120,7 +120,7 @@ def recover(guard: Guard, session: Session | None) -> tuple[UndoResult | None, l
                 result = result or rolled_back
                 notices += _described(rolled_back)
             elif has_spares(journal):
-                notices += look_again(Writer(Journal.load(guard.root, id), guard))
+                notices += recheck_displaced(Writer(Journal.load(guard.root, id), guard))
         except JournalError as error:
             notices.append(f"{error}; what it holds is in {JOURNAL_FOLDER}/runs/{id}")
         except OSError as error:
@@ -171,7 +171,7 @@ def revert(writer: Writer, group: int) -> None:
     for index in sorted(writer.journal.groups[group].applied, reverse=True):
         for attempt in attempts:
             if attempt.step == index and attempt.ok:
-                writer.look_again(attempt)
+                writer.recheck_displaced(attempt)
         if _is_back_already(writer.guard, writer.step_of(group, index, reverse=False)):
             writer.journal.record({"kind": "back already", "group": group, "step": index})
         else:
@@ -182,17 +182,17 @@ def finish(writer: Writer, state: str) -> list[str]:
     journal = writer.journal
     journal.record({"kind": "state", "state": state})
     writer.drop_unrecorded_spares()
-    notices = look_again(writer)
+    notices = recheck_displaced(writer)
     _remove_empty_folders(writer)
     journal.mark_finished()
     return notices
 
 
-def look_again(writer: Writer) -> list[str]:
+def recheck_displaced(writer: Writer) -> list[str]:
     journal, notices = writer.journal, []
     for attempt in list(journal.attempts):
         with suppress(Refused):
-            if attempt.ok is not None and (notice := writer.look_again(attempt)):
+            if attempt.ok is not None and (notice := writer.recheck_displaced(attempt)):
                 notices.append(notice)
     return notices
 

@@ -1,4 +1,4 @@
-"""Carrying out one journalled step beside a writer that takes no lock of ours.
+"""Carrying out one journalled step while the agent, which takes no lock, may be writing the same file.
 
 The new bytes are staged in a spare file and swapped with the user's file. The displaced file then lies at the spare's
 name, so whatever a writer still adds to it can be carried over, now or after a crash.
@@ -14,10 +14,10 @@ import time
 from contextlib import ExitStack, suppress
 
 from evolvelint.fixing import ownership, system
+from evolvelint.fixing.appended_lines import Changed, joined, not_yet_written
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.journal import Attempt, Digest, Journal, Step
-from evolvelint.fixing.tails import Changed, joined, not_yet_written
 from evolvelint.fixing.trust import Change
 
 # An agent that appends a line holds the file for far less than this.
@@ -87,7 +87,7 @@ class Writer:
             if os.path.lexists(spare):
                 os.unlink(spare)
 
-    def look_again(self, attempt: Attempt) -> str | None:
+    def recheck_displaced(self, attempt: Attempt) -> str | None:
         """Carry over what a displaced file has gained, and drop it if nobody can write to it. Returns a notice."""
         step, target, spare = self._places(attempt)
         if step.source or not os.path.lexists(spare):
@@ -100,7 +100,7 @@ class Writer:
             kept = os.path.relpath(spare, self.guard.root)
             return f"{step.path} was rewritten while it was being replaced; that version is in {kept}"
         self._carry(attempt, target, spare, base)
-        # Where leases cannot tell, a spare in the journal stays for later runs to look at.
+        # If we cannot tell whether someone still has the old file open, keep it for a later run to check.
         unwatched = attempt.beside or (attempt.rewritten_inode is None and not attempt.ok)
         if writer is False or (writer is None and (unwatched or time.time() - os.stat(spare).st_ctime > WATCH_SECONDS)):
             os.unlink(spare)
@@ -255,7 +255,7 @@ class Writer:
         return False
 
     def _put_back(self, attempt: Attempt, target: str, spare: str) -> None:
-        """The writer rewrote the file under us, and its version wins; `look_again` carries over what ours gained."""
+        """Someone rewrote the file meanwhile, and that version wins. `recheck_displaced` saves what ours gained."""
         if not os.path.lexists(target):
             system.rename_new(spare, target)
             return

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from evolvelint.engine.config import CONFIG_NAME, Config
 from evolvelint.write_guard import protocol
 from evolvelint.write_guard.effects import Effect, known, text_of
-from evolvelint.write_guard.files import may_be_linted
 from evolvelint.write_guard.protocol import Answer, Call
 from evolvelint.write_guard.reflection import Concern, Reflection
+from evolvelint.write_guard.roles import may_be_linted
 
 if TYPE_CHECKING:
     from evolvelint.model import Finding

@@ -149,7 +149,7 @@ def _xargs(shell: Shell, arguments: list[str], stdin: Text) -> None:
 
 
 def _run_for_each(shell: Shell, words: list[str], placeholder: str | None, names: Callable[[], list[str]]) -> None:
-    # Listing the names may walk a tree, which `xargs grep` does not deserve.
+    # Listing the names may walk a tree, so skip it for a program that only reads, such as grep.
     if _CHANGING.isdisjoint(map(os.path.basename, words[:2])):
         return
     for name in names():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from evolvelint.write_guard import stakes
 from evolvelint.write_guard.effects import Effect
-from evolvelint.write_guard.files import Roles
+from evolvelint.write_guard.roles import Roles
 
 DEFAULT = "default"  # stands for the built-in list among a user's patterns
 
@@ -77,7 +77,7 @@ class Reflection:
 
     def _about_file(self, effect: Effect) -> Iterator[Concern]:
         shown = effect.path.removeprefix(self._project)
-        clause = stakes.disarming(effect)
+        clause = stakes.weakens_guard(effect)
         if effect.kind == "delete":
             clause = clause or (stakes.deletion(effect, self._roles) if self._defaults else None)
         elif effect.kind == "replace" and (self._defaults or self._roles.behind(effect.path) == "memory"):

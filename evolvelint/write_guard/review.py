@@ -12,9 +12,9 @@ from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import with_contents, with_unsaved
 from evolvelint.model import Finding
-from evolvelint.write_guard.files import is_sample_skill, is_scratch
+from evolvelint.write_guard.roles import is_sample_skill, is_scratch
 
-# It compares with git; the guard compares with the disk.
+# This rule compares a file with git, while the guard must compare it with what is on disk.
 _NOT_FOR_ONE_WRITE = "memory-loss"
 _CUT_FOR_SIZE = ("memory-size", "core-file-truncated")
 _ABOUT_SIZE = (*_CUT_FOR_SIZE, "memory-capacity", "skill-catalog-budget")

@@ -6,7 +6,7 @@ import os
 
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.write_guard.effects import Effect, below, text_of
-from evolvelint.write_guard.files import Roles
+from evolvelint.write_guard.roles import Roles
 
 _SETTINGS = ("/.claude/settings.json", "/.claude/settings.local.json")
 # Every key of the config that can keep the hook from seeing or asking.
@@ -39,23 +39,23 @@ def loss(effect: Effect, roles: Roles) -> str | None:
     from evolvelint.subjects.memory.upkeep.loss import text_loss
 
     lost = text_loss(old, new)
-    for other in _new_homes(effect.path, new, roles) if lost and role != "ledger" else ():
+    for other in _files_it_may_have_moved_to(effect.path, new, roles) if lost and role != "ledger" else ():
         lost = lost and lost.without_copies_in(text_of(other) or "")
     if not lost or not lost.is_serious():
         return None
     return f"drops {len(lost.lines):,} of the {lost.total:,} lines in the {role} file"
 
 
-def disarming(effect: Effect) -> str | None:
+def weakens_guard(effect: Effect) -> str | None:
     """The agent can write the guard's own settings, so changing them is its owner's call."""
     path = effect.path
-    if os.path.basename(path) == CONFIG_NAME and _guarding(text_of(path)) != _guarding(_left_by(effect)):
+    if os.path.basename(path) == CONFIG_NAME and _guard_settings(text_of(path)) != _guard_settings(_text_after(effect)):
         return "changes what the guard checks or asks, in"
     if path.endswith(_SETTINGS):
         from evolvelint.write_guard.settings import guard_in
 
         was = guard_in(text_of(path) or "")
-        left = _left_by(effect)
+        left = _text_after(effect)
         now = None if left is None else guard_in(left)
         # The local file can switch off the hooks of the shared one.
         if (was.hooks and (now is None or not was.hooks <= now.hooks)) or (now and now.disabled and not was.disabled):
@@ -63,14 +63,14 @@ def disarming(effect: Effect) -> str | None:
     return None
 
 
-def _left_by(effect: Effect) -> str | None:
+def _text_after(effect: Effect) -> str | None:
     if effect.kind == "append":
         added = effect.content()
         return None if added is None else (text_of(effect.path) or "") + added
     return "" if effect.kind == "delete" else effect.content()
 
 
-def _guarding(text: str | None) -> object:
+def _guard_settings(text: str | None) -> object:
     """The settings that the guard depends on. A config that does not load would silence it altogether."""
     from evolvelint.engine.config_file import load_config
     from evolvelint.formats.document import Document
@@ -83,7 +83,7 @@ def _guarding(text: str | None) -> object:
     return [getattr(config, key) for key in _GUARDING_KEYS]
 
 
-def _new_homes(path: str, new: str, roles: Roles) -> list[str]:
+def _files_it_may_have_moved_to(path: str, new: str, roles: Roles) -> list[str]:
     """Where an agent that is tidying has put the text: a note that `new` points to, or the archive. Newest first."""
     folder = os.path.dirname(path)
     notes = os.path.join(folder, "memory")

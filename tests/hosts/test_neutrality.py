@@ -38,7 +38,7 @@ def test_only_a_hosts_package_spells_its_name_or_that_of_its_kinds():
     }
     assert spelling <= {
         "evolvelint/subjects/kinds.py",  # the hosts that a skill collection is judged for
-        "evolvelint/hosts/layouts.py",  # the same
+        "evolvelint/hosts/layouts.py",  # folder names that are spelt like a host
         "evolvelint/formats/frontmatter_values.py",  # a key that is spelt like a host
         "evolvelint/formats/dreaming_marks.py",  # a comment that is spelt like a host
     }

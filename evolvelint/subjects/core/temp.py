@@ -94,7 +94,7 @@ class _Mentions:
         for name in names:
             if "/" not in name:
                 self._name_lengths.setdefault(posixpath.splitext(name)[1], set()).add(len(name))
-        # What no escape can hide of a mention: a temp folder's name, or the plain start of an extension.
+        # However a path is escaped, its line still has the temp folder's name or the start of its extension.
         starts = {re.split(r"[^A-Za-z0-9]", extension[1:])[0] for extension in self._name_lengths}
         signs = [rf"{folder}[/\\%]" for folder in TEMP_FOLDERS] + [rf"\.(?:{'|'.join(sorted(starts))})"] * bool(starts)
         self._signs = [re.compile(sign.encode()) for sign in signs]
@@ -130,7 +130,7 @@ class _Mentions:
         for start, end in places:
             if (name := text[start:end]) in self._names and not _NAME_GOES_ON.match(text, end):
                 before = text[max(start - 2, 0) : start]
-                # After a folder's name, a bare name is that folder's file.
+                # In `docs/a.txt`, the name belongs to a file in another folder.
                 if not re.search(r"[\w-]\Z" if "/" in name else r"[\w-][./]?\Z", before, re.ASCII):
                     yield name
 

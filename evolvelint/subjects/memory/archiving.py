@@ -9,15 +9,15 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from evolvelint.formats.dreaming_marks import PROMOTED_HEADING, PROMOTION_MARKER
-from evolvelint.subjects.memory.ageing import Ageing, OldEntry
+from evolvelint.subjects.memory.already_moved import MovedText
 from evolvelint.subjects.memory.digest import Digest, digest_of, read_digest
 from evolvelint.subjects.memory.files import numbered, writable_file
-from evolvelint.subjects.memory.held import Held
+from evolvelint.subjects.memory.old_entries import Ageing, OldEntry
 from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.repeats import find_repeats
 from evolvelint.subjects.memory.rewrite import Range, Rewrite, Splice
-from evolvelint.subjects.memory.size import AIM, weight_of, without
+from evolvelint.subjects.memory.size import AIM, weight_minus, weight_of
 from evolvelint.subjects.memory.upkeep.archive import repeats_file
 
 _LINKS_SHARE, _DIGEST_SHARE = 0.08, 0.05
@@ -51,7 +51,7 @@ def archive_promotions(rewrite: Rewrite) -> None:
     for entry in Ageing(rewrite.outline, rewrite.cues, date.max).old_entries():
         text = rewrite.text[entry.start : entry.end]
         if re.match(PROMOTED_HEADING, text) or (entry.part.kind == "item" and PROMOTION_MARKER in text):
-            left = without(left, text)
+            left = weight_minus(left, text)
             taken.append(entry)
             if rewrite.share(left) <= AIM - _DIGEST_SHARE:
                 break
@@ -66,7 +66,7 @@ def _archive_entries(rewrite: Rewrite, entries: list[OldEntry], counted_as: str)
     entries.sort(key=lambda entry: (entry.first.replace(day=1), entry.start))
     for month, in_month in groupby(entries, lambda entry: entry.first.replace(day=1)):
         paths.append(path := _archive(rewrite, f"{month:%Y-%m}"))
-        held = Held(rewrite, path)
+        held = MovedText(rewrite, path)
         for parent, siblings in groupby(in_month, lambda entry: entry.part.parent):
             if ranges := [one for entry in siblings for one in _lacking(held, entry)]:
                 under = f": {trail}" if parent and (trail := parent.trail()) else ""
@@ -84,7 +84,7 @@ def _archive(rewrite: Rewrite, stem: str) -> str:
     return writable_file(rewrite.memory.workspace, numbered(f"{rewrite.memory.archive}/{stem}"))
 
 
-def _lacking(held: Held, entry: OldEntry) -> list[Range]:
+def _lacking(held: MovedText, entry: OldEntry) -> list[Range]:
     ranges = list(held.lacking(entry.part))
     return [(entry.start, entry.end)] if ranges == [(entry.part.start, entry.part.end)] else ranges
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from evolvelint.model import Append, Create, Edit, FileOperation, Move
 from evolvelint.subjects.memory.files import Memory, MemoryFile, can_write, numbered, own_folders
-from evolvelint.subjects.memory.journalled import line_keys, lines_in_memory, moved_lines, recorded_moves
+from evolvelint.subjects.memory.recorded_moves import line_keys, lines_in_memory, moved_lines, recorded_moves
 
 KEPT = 12
 TRASH = ".trash"

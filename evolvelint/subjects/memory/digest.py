@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evolvelint.formats.dates import find_dates
 from evolvelint.formats.markdown import Markdown
 from evolvelint.formats.secrets import mask
-from evolvelint.subjects.memory.ageing import OldEntry
+from evolvelint.subjects.memory.old_entries import OldEntry
 from evolvelint.subjects.memory.outline import DIGEST_LEAD
 from evolvelint.subjects.memory.wording import shortened
 
@@ -119,5 +119,5 @@ def _commonest(names: Iterable[str], most: int) -> tuple[str, ...]:
 
 
 def _blend(earlier: Sequence[str], later: Sequence[str], most: int) -> tuple[str, ...]:
-    """Half from each, so that the paragraph stays as long as it is."""
+    """Take half from the old list and half from the new, so that the digest does not grow."""
     return tuple(dict.fromkeys([*earlier[: most // 2], *later, *earlier]))[:most]

@@ -60,10 +60,10 @@ class Outline:
         self.root.pinned = True
         self.top = self.root
         self.leaves: list[Part] = []
-        self._grow(self._glued(self._with_definitions()))
+        self._build_tree(self._joined_blocks(self._with_definitions()))
 
     def home(self, part: Part) -> Part:
-        """The nearest section, from `part` up, that may take a line of ours.
+        """The nearest section, from `part` up, where a pointer or a digest may be added.
 
         A dated one may be archived, and one more line in a promotion stops OpenClaw from ever evicting it.
         """
@@ -75,7 +75,7 @@ class Outline:
         last = next((child for child in reversed(own) if child.kind == "pointer"), own[-1] if own else section)
         return last.tail
 
-    def is_stamp(self, part: Part) -> bool:
+    def looks_like_footer(self, part: Part) -> bool:
         """Whether it reads like the file's footer, wherever later text has left it."""
         return part.kind == "paragraph" and bool(_STAMP.match(self.text, part.start, part.end))
 
@@ -92,7 +92,7 @@ class Outline:
                 part.start,
                 *(part.start + it.end() for it in re.finditer("\n", self.text[part.start : part.tail])),
             ]
-            starts = [at for at in starts[2 * (part.kind == "table") :] if at < part.tail and self._may_part(at)]
+            starts = [at for at in starts[2 * (part.kind == "table") :] if at < part.tail and self._can_split(at)]
         if len(starts) > (part.kind != "item") and part.level < _DEEPEST_SPLIT:
             part.body = starts[0]
             kind = "item" if part.kind == "item" else "line"
@@ -101,7 +101,7 @@ class Outline:
                 child.level = max(part.level, 1) + 1
         return part.children
 
-    def _may_part(self, offset: int) -> bool:
+    def _can_split(self, offset: int) -> bool:
         markdown = self.markdown
         before = bisect_left(markdown.links, offset, key=lambda link: link.start)
         in_link = before and markdown.links[before - 1].end > offset
@@ -113,7 +113,7 @@ class Outline:
         extra = [Block("html", start, text.find("\n", start) + 1 or len(text), title="definition") for start in lines]
         return sorted([*self.markdown.blocks, *extra], key=lambda block: block.start)
 
-    def _glued(self, blocks: list[Block]) -> list[Part]:
+    def _joined_blocks(self, blocks: list[Block]) -> list[Part]:
         """The blocks as parts, joined where one makes no sense without the next."""
         managed = self._managed_ranges()
         footer = self._footer_start(blocks)
@@ -184,7 +184,7 @@ class Outline:
             start = block.start
         return start
 
-    def _grow(self, parts: list[Part]) -> None:
+    def _build_tree(self, parts: list[Part]) -> None:
         unclosed = [self.root]
         for part in parts:
             if part.kind in ("section", "footer"):

@@ -1,4 +1,4 @@
-"""Sharing moved text out among files, and the lines that point at them."""
+"""Deciding which topic file each moved part goes to, and writing the lines in MEMORY.md that link to them."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.digest import plain
 from evolvelint.subjects.memory.entries import heading_date
 from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
-from evolvelint.subjects.memory.places import LARGEST_FILE, LIST_TITLE, Places, date_only
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.rewrite import Range, Rewrite, Splice
 from evolvelint.subjects.memory.size import weight_of
+from evolvelint.subjects.memory.topic_files import LARGEST_FILE, LIST_TITLE, Places, date_only
 from evolvelint.subjects.memory.wording import shortened
 
-# Shares of the limit: one run's pointers, and those of earlier runs before they are folded into a list.
+# How much of the limit new and old pointers may take before they move to a list in a file of its own.
 _NEW_POINTERS, _OLD_POINTERS = 0.22, 0.1
 _LINE_CHARS, _LABEL_CHARS = 150, 60
 _SMALLEST_FILE, _SHARED_FILE = 250, 6000
 
 
 class Bundle(NamedTuple):
-    """Parts of `owner` that go to one file. It `is_sections` if it is known by its first section, not by `owner`."""
+    """Children of `owner` that go to one file. The title is the first child's if `is_sections`, or else `owner`'s."""
 
     owner: Part
     parts: list[Part]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from evolvelint.subjects.memory.held import Held
-from evolvelint.subjects.memory.journalled import line_keys
+from evolvelint.subjects.memory.already_moved import MovedText
 from evolvelint.subjects.memory.outline import Outline, Part
-from evolvelint.subjects.memory.places import Places
 from evolvelint.subjects.memory.pointers import end_of, label_of, list_pointer, pointer_to
+from evolvelint.subjects.memory.recorded_moves import line_keys
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.rewrite import Rewrite, Splice
+from evolvelint.subjects.memory.topic_files import Places
 
 _FEWEST_PIECES = 3
 
@@ -24,7 +24,7 @@ def relink_moved_text(rewrite: Rewrite) -> None:
     # Splitting changes an outline, so the later steps must not share this one.
     outline = Outline(rewrite.markdown, rewrite.markdown.start)
     found: dict[str, list[Part]] = {}
-    for part, path in _held_parts(outline, outline.root, [Held(rewrite, path) for path in files]):
+    for part, path in _held_parts(outline, outline.root, [MovedText(rewrite, path) for path in files]):
         found.setdefault(path, []).append(part)
     if not found:
         return
@@ -47,7 +47,7 @@ def relink_moved_text(rewrite: Rewrite) -> None:
     rewrite.apply([*splices, *pointers])
 
 
-def _held_parts(outline: Outline, part: Part, files: list[Held]) -> Iterator[tuple[Part, str]]:
+def _held_parts(outline: Outline, part: Part, files: list[MovedText]) -> Iterator[tuple[Part, str]]:
     """The largest parts that some file holds whole."""
     for child in outline.split(part):
         if child.kind in ("digest", "footer", "fixed", "rule"):

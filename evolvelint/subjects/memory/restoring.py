@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evolvelint.subjects.memory.files import Memory, MemoryFile, own_folders
-from evolvelint.subjects.memory.journalled import (
+from evolvelint.subjects.memory.outline import DIGEST_LEAD, POINTER_LEAD
+from evolvelint.subjects.memory.recorded_moves import (
     Recorded,
     Write,
     line_keys,
@@ -14,7 +15,6 @@ from evolvelint.subjects.memory.journalled import (
     moved_lines,
     recorded_moves,
 )
-from evolvelint.subjects.memory.outline import DIGEST_LEAD, POINTER_LEAD
 
 
 class Stranded(NamedTuple):

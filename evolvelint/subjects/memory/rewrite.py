@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from evolvelint.formats.document import replaced
 from evolvelint.formats.markdown import Markdown
-from evolvelint.subjects.memory.cues import Cues
+from evolvelint.subjects.memory.cue_words import Cues
 from evolvelint.subjects.memory.outline import Outline
 from evolvelint.subjects.memory.references import relinked
 from evolvelint.subjects.memory.size import MemorySize, Weight
@@ -37,7 +37,7 @@ class Rewrite:
         document = self.file.document
         self.text, self.newline = document.text, document.newline
         self.capacity = size.capacity()
-        self.unseen = self._unseen()
+        self.unseen = self._range_cut_by_host()
         self.additions: dict[str, list[str]] = {}
         self.counts: Counter[str] = Counter()
         self._body_start = self.file.markdown.start
@@ -90,11 +90,15 @@ class Rewrite:
             if pieces and not pieces[-1].endswith("\n"):
                 pieces.append(self.newline)
             pieces.append(relinked(self.markdown, self.file.path, path, start, end))
-        moved = self._closed("".join(pieces))
-        used = {label.casefold() for label in re.findall(r"\[([^\[\]]+)\](?![(:])", moved)} if self._defined() else ()
-        needed = sorted(place for label, place in self._defined().items() if label in used)
+        moved = self._with_blank_line("".join(pieces))
+        used = (
+            {label.casefold() for label in re.findall(r"\[([^\[\]]+)\](?![(:])", moved)}
+            if self._link_definitions()
+            else ()
+        )
+        needed = sorted(place for label, place in self._link_definitions().items() if label in used)
         definitions = [relinked(self.markdown, self.file.path, path, *place) + self.newline for place in needed]
-        self.additions.setdefault(path, []).append(moved + self._closed("".join(definitions)))
+        self.additions.setdefault(path, []).append(moved + self._with_blank_line("".join(definitions)))
 
     def spliced(self, splices: Iterable[Splice]) -> str:
         """The text after these changes, with a blank line wherever two blocks would otherwise run together."""
@@ -118,13 +122,13 @@ class Rewrite:
         return "".join([*out, text[position:]])
 
     def apply(self, splices: Sequence[Splice]) -> None:
-        self._become(self.spliced(splices), splices)
+        self._set_text(self.spliced(splices), splices)
 
     def retarget(self, splices: Sequence[Splice]) -> None:
         """Change links, inside their lines."""
-        self._become(replaced(self.text, splices), splices)
+        self._set_text(replaced(self.text, splices), splices)
 
-    def _become(self, text: str, splices: Sequence[Splice]) -> None:
+    def _set_text(self, text: str, splices: Sequence[Splice]) -> None:
         def shifted(offset: int) -> int:
             return offset + sum(len(new) - (min(end, offset) - start) for start, end, new in splices if start < offset)
 
@@ -137,17 +141,17 @@ class Rewrite:
             return ""
         return self.newline * (blank + (not before.endswith("\n")))
 
-    def _closed(self, text: str) -> str:
+    def _with_blank_line(self, text: str) -> str:
         return text + self._gap(text[-200:], blank=True)
 
-    def _defined(self) -> dict[str, Range]:
+    def _link_definitions(self) -> dict[str, Range]:
         """Where reference-style links are defined. The definitions stay, and moved text gets a copy."""
         if self._definitions is None:
             links = reversed(self.markdown.links)
             self._definitions = {it.label.casefold(): (it.start, it.end) for it in links if it.kind == "definition"}
         return self._definitions
 
-    def _unseen(self) -> Range:
+    def _range_cut_by_host(self) -> Range:
         """The text that the agent does not get today or, where that is all or none of it, the middle."""
         fate, document = self.size.fate, self.file.document
         if fate and fate.status == "truncated" and fate.lost_lines:

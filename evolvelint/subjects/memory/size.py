@@ -14,10 +14,10 @@ from evolvelint.subjects.memory.files import Memory, MemoryFile
 
 __all__ = ["Gauge", "MemorySize", "describe_headings", "describe_lines", "lost_headings"]
 
-# Shares of the limit: compaction aims for the first, and moving topics tries not to fall below the second.
+# Compaction shrinks a file to AIM of its limit, and tries not to leave it smaller than FLOOR.
 AIM, FLOOR = 0.9, 0.6
 MEGABYTE = 1 << 20
-# With less room than this left by other files, it is they that should shrink.
+# If other files leave less than this share of a shared budget, they should shrink, and MEMORY.md should not.
 _LEAST_ROOM = 0.25
 
 Weight = tuple[int, int, int]  # characters, lines and bytes
@@ -91,12 +91,12 @@ class MemorySize:
         return max(size, 1), limit.lines or float("inf"), max(data, 1)
 
 
-def without(total: Sequence[int], text: str) -> list[int]:
+def weight_minus(total: Sequence[int], text: str) -> list[int]:
     """What is left of a weight when this text goes."""
     return [whole - part for whole, part in zip(total, weight_of(text), strict=True)]
 
 
-def together(first: Sequence[int], second: Sequence[int]) -> list[int]:
+def weight_plus(first: Sequence[int], second: Sequence[int]) -> list[int]:
     return [one + other for one, other in zip(first, second, strict=True)]
 
 

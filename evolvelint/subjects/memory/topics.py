@@ -5,18 +5,18 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 
-from evolvelint.subjects.memory.cues import is_about_people, is_about_rules, is_about_tasks, is_standing
+from evolvelint.subjects.memory.cue_words import is_about_people, is_about_rules, is_about_tasks, is_standing
 from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.pointers import Placement, fold_pointers
 from evolvelint.subjects.memory.rewrite import Rewrite
-from evolvelint.subjects.memory.size import AIM, FLOOR, together, weight_of, without
+from evolvelint.subjects.memory.size import AIM, FLOOR, weight_minus, weight_of, weight_plus
 
 # A section that takes this share of the limit is split, if some of its subsections should stay longer than others.
 _LARGE = 0.1
-# Orders or tasks for each character, and the share of the limit that sections with fewer may hold on to.
+# A section with fewer orders or tasks per character is sparse. Sparse ones may keep this share of the limit.
 _SPARSE, _SPARSE_ALLOWANCE = 1 / 300, 0.15
 
-# The order of leaving. Within each, what the host cuts goes first; a passing "must" counts for a little.
+# Parts of lower rank move out first. Text that the host cuts today ranks below text that the agent sees.
 _CUT, _SEEN, _TASKS, _ORDERS, _RULES, _PEOPLE, _OPENING = 0, 2, 4, 6, 8, 10, 12
 
 Rank = tuple[int, float, float]
@@ -27,12 +27,12 @@ def move_topics(rewrite: Rewrite) -> None:
     before = rewrite.fullness()
     if before <= AIM:
         return
-    choice = _Choice(rewrite)
+    choice = _PartsToMove(rewrite)
     placement, text = None, rewrite.text
     while rewrite.fullness(text) > AIM and choice.take_more(text):
         placement = Placement(rewrite, choice.moving())
         text = rewrite.spliced(placement.splices)
-    if placement and choice.give_back(text):
+    if placement and choice.keep_what_fits(text):
         fewer = Placement(rewrite, choice.moving())
         placement = fewer if rewrite.fullness(rewrite.spliced(fewer.splices)) <= AIM else placement
     # If what cannot move is itself too long, emptying the rest would gain the agent nothing.
@@ -48,14 +48,16 @@ def _opening_end(rewrite: Rewrite) -> int:
     return end if rewrite.share((end - ours, 0, end - ours)) <= _LARGE else 0
 
 
-class _Choice:
+class _PartsToMove:
+    """Picks parts from a queue ordered by rank, the least important first."""
+
     def __init__(self, rewrite: Rewrite) -> None:
         self.rewrite, self.outline = rewrite, rewrite.outline
         self.taken: dict[Part, Rank] = {}
         self._waiting: list[tuple[Rank, int, Part]] = []
         self._opening_end = _opening_end(rewrite)
-        self._offer(self.outline.root)
-        self._waiting = sorted(self._within_allowance())
+        self._enqueue(self.outline.root)
+        self._waiting = sorted(self._demote_sparse_sections())
 
     def take_more(self, text: str) -> bool:
         """Take the next parts in turn, until `text` without them would meet the aim. False if none is left."""
@@ -63,41 +65,41 @@ class _Choice:
         left = list(rewrite.size.weigh(text))
         while self._waiting and rewrite.share(left) > AIM:
             rank, _, part = heapq.heappop(self._waiting)
-            rest = without(left, rewrite.text[part.start : part.end])
+            rest = weight_minus(left, rewrite.text[part.start : part.end])
             if rewrite.share(rest) < FLOOR and (children := self.outline.split(part)):
                 for child in children:
-                    self._offer(child)
+                    self._enqueue(child)
             else:
                 self.taken[part] = rank
                 left = rest
         return len(self.taken) > count
 
-    def give_back(self, text: str) -> bool:
-        """The last part taken may have been large: keep, after all, the dearest parts that now fit."""
+    def keep_what_fits(self, text: str) -> bool:
+        """If the last part taken freed spare room, keep the most important parts that fit it. True if any stay."""
         rewrite, count = self.rewrite, len(self.taken)
         left = list(rewrite.size.weigh(text))
         for part, rank in sorted(self.taken.items(), key=lambda taken: taken[1], reverse=True):
             if (part.kind == "section" and rank[0] >= _SEEN) or rewrite.share(left) < FLOOR:
                 headings = "".join(rewrite.text[one.start : one.body] for one in part.ancestors() if one.level > 1)
                 weight = weight_of(headings + rewrite.text[part.start : part.end])
-                if rewrite.share(more := together(left, weight)) <= AIM:
+                if rewrite.share(more := weight_plus(left, weight)) <= AIM:
                     del self.taken[part]
                     left = more
         return len(self.taken) < count
 
     def moving(self) -> list[Part]:
         """What was taken, in order, with a parent in place of its children where they all go."""
-        return list(self._whole(self.outline.root))
+        return list(self._taken_within(self.outline.root))
 
-    def _whole(self, part: Part) -> Iterator[Part]:
+    def _taken_within(self, part: Part) -> Iterator[Part]:
         if part in self.taken:
             yield part
             return
-        below = [found for child in part.children for found in self._whole(child)]
+        below = [found for child in part.children for found in self._taken_within(child)]
         yield from [part] if below and below == part.children and not part.pinned else below
 
-    def _within_allowance(self) -> Iterator[tuple[Rank, int, Part]]:
-        """Long unseen sections with a stray order or task must not push out all that the agent sees today."""
+    def _demote_sparse_sections(self) -> Iterator[tuple[Rank, int, Part]]:
+        """Rank long sections lower if they hold only a stray order or task, or they would push out all the rest."""
         spent = 0.0
         for rank, start, part in sorted(self._waiting, key=lambda waiting: waiting[0][1], reverse=True):
             if part.kind == "section" and rank[0] in (_TASKS, _ORDERS) and 0 < rank[1] < _SPARSE:
@@ -105,14 +107,14 @@ class _Choice:
                 rank = rank if spent <= _SPARSE_ALLOWANCE else (_CUT + 1, *rank[1:])
             yield rank, start, part
 
-    def _offer(self, part: Part) -> None:
-        if part.pinned or self._is_mixed(part):
+    def _enqueue(self, part: Part) -> None:
+        if part.pinned or self._ranks_unevenly(part):
             for child in part.children:
-                self._offer(child)
+                self._enqueue(child)
         elif part.kind != "pointer":
             heapq.heappush(self._waiting, (self._rank(part), part.start, part))
 
-    def _is_mixed(self, part: Part) -> bool:
+    def _ranks_unevenly(self, part: Part) -> bool:
         if part.kind != "section" or not (subsections := [it for it in part.children if it.kind == "section"]):
             return False
         own, *others = (self._rank(one)[0] for one in (part, *subsections))

@@ -1,4 +1,4 @@
-"""Keeping memory whole and tidy: loss, damage, indexes and ageing."""
+"""The checks across memory files: loss, damage, indexes and ageing. The package above compacts one MEMORY.md."""
 
 from evolvelint.lazy import on_first_use
 

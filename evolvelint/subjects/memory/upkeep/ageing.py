@@ -28,6 +28,6 @@ def expired_paths(memory: Memory, today: date) -> list[str]:
 
 
 def least_recently_used(memory: Memory) -> list[MemoryFile]:
-    """The memories that may be archived, oldest first. What MEMORY.md shed, and the folder's own pages, may not."""
+    """The memories that may be archived, oldest first. Never topic files split off MEMORY.md, or a README."""
     own = (file for file in memory.asked_about if file.kind in ("typed", "note") and file.folder != memory.topics)
     return sorted((file for file in own if not (is_permanent(file) or file.is_about_folder)), key=last_used)

@@ -24,11 +24,11 @@ _TELLING = 20  # bytes; shorter lines are rules, fences and labels
 def repeated_blocks(memory: Memory, path: str, kind: str) -> list[Repeat]:
     """The later copies of sections, paragraphs and runs of list items; in a log, mainly of sections."""
     # The subfolders of a Claude Code memory folder hold a person's own notes.
-    return [] if kind in LOGS and not memory.folder else memory.workspace.read(path).parsed(_finder(kind))
+    return [] if kind in LOGS and not memory.folder else memory.workspace.read(path).parsed(_repeat_finder(kind))
 
 
 @cache
-def _finder(kind: str) -> Callable[[Document], list[Repeat]]:
+def _repeat_finder(kind: str) -> Callable[[Document], list[Repeat]]:
     """Always the same function for one kind, so that a document keeps the answer from pass to pass."""
     return partial(_repeats, kind=kind)
 
@@ -64,7 +64,7 @@ def _is_block(text: str, run: Repeat, log: bool) -> bool:
 
 def _may_repeat(data: bytes, kind: str) -> bool:
     log, sections = kind in LOGS, data.split(b"\n#")
-    lines = _telling_lines(data) if kind != "note" else []
+    lines = _distinctive_lines(data) if kind != "note" else []
     lines_repeat = len(set(lines)) < len(lines)
     if lines_repeat and log and _is_doubled(lines):
         return True
@@ -72,14 +72,14 @@ def _may_repeat(data: bytes, kind: str) -> bool:
         return False
     seen: set[tuple[tuple[bytes, ...], bytes]] = set()
     for headings, body in _under_headings(sections):
-        for part in [body] if log else _telling_lines(body) or [body]:
+        for part in [body] if log else _distinctive_lines(body) or [body]:
             if part and (headings, part) in seen:
                 return True
             seen.add((headings, part))
     return False
 
 
-def _telling_lines(data: bytes) -> list[bytes]:
+def _distinctive_lines(data: bytes) -> list[bytes]:
     return [line.rstrip() for line in data.split(b"\n") if len(line) > _TELLING]
 
 

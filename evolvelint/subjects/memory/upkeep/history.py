@@ -167,7 +167,7 @@ def _found_nowhere(
         search = Search(it.loss for it in suspects)
         while search.wanted and (path := next(paths, None)):
             document = workspace.read(path)
-            # Text that moved may be rewrapped, but then its file has changed. Any other can hold only an old copy.
+            # Only a changed file can hold rewrapped text. In an unchanged one, look for exact lines.
             if sizes.get(path) == len(document.data):
                 search.look_at_lines(utf8(document))
             else:

@@ -70,7 +70,7 @@ class Index:
         return file.kind == "note" and file.folder == self.memory.folder == "memory" and not file.is_about_folder
 
     def _lists_loose_notes(self) -> bool:
-        """OpenClaw finds notes by searching, so its index need list them only if that is its habit."""
+        """A host that searches finds unlisted notes, so they count only if the index usually lists them."""
         listed = [file.path in self.reached for file in self.memory.files if self._is_loose_note(file)]
         return 2 * sum(listed) >= len(listed) or any(root.folder for root in self.roots)
 
@@ -140,7 +140,7 @@ def entry_hook(source: MemoryFile, reference: Reference) -> str:
 
 
 def _is_blank(main: MemoryFile) -> bool:
-    """Whether it is Claude Code's index, with no entry yet."""
+    """Whether it has no entry yet, where the agent finds memories only through the index."""
     if is_searched(main.memory.workspace) or main.document.problem:
         return False
     return not any(line.strip() and line[0] != "#" for line in main.document.text.split("\n"))

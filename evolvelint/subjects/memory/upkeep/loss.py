@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 MIN_LINES = 20
 OVERWRITE_SHARE = 0.6
-_LARGE_SHARE = 0.25  # half as many lines are many when they are this much of a file
+_LARGE_SHARE = 0.25  # losing this share of a file is serious at half the usual number of lines
 _REPLACED_SHARE = 0.9
 _PARAGRAPH = 160  # letters that make a single line more than a remark
-_RUN = 6  # a line stands in a text when each run of this many of its words does
+_RUN = 6  # a text contains a line if it contains every run of this many of its words
 _SHORT = 3  # words
 _FEW = 100  # lines
 _REWORDED_SHARE, _TOUCHED_UP_SHARE = 0.5, 0.85
@@ -121,7 +121,7 @@ class Search:
 
 
 class NewText:
-    """Freshly written lines. Each word in them can stand for one old word, so one line cannot excuse forty."""
+    """Freshly written lines. Each word matches at most one old word, so one new line cannot replace many."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._lines = [Counter(words) for line in lines if (words := words_of(line))]
@@ -133,7 +133,7 @@ class NewText:
     def excuse(self, loss: Loss, *, nearly_whole: bool = False) -> Loss:
         """Leave out the lines that were reworded here or, with `nearly_whole`, only touched up."""
         share = _TOUCHED_UP_SHARE if nearly_whole else _REWORDED_SHARE
-        # What tells a line from its fellows is what it says; the words that they share are their form.
+        # Rare words weigh more: those that many lines share, such as a label, do not show which line survived.
         frequency = Counter(word for line in loss.lines for word in set(line.words))
 
         def weight(words: Counter[str]) -> float:

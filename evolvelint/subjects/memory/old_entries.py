@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from evolvelint.formats.dates import Dated, find_dates, leading_date
-from evolvelint.subjects.memory.cues import Cues, is_about_tasks, is_standing
+from evolvelint.subjects.memory.cue_words import Cues, is_about_tasks, is_standing
 from evolvelint.subjects.memory.entries import BULLET, heading_date
 from evolvelint.subjects.memory.outline import Outline, Part
 
@@ -44,18 +44,18 @@ class Ageing:
         standing = False
         for index, part in enumerate(section.children):
             if part.kind == "paragraph":
-                standing = part.tail - part.start < _INTRODUCTION_CHARS and _holds_back(
+                standing = part.tail - part.start < _INTRODUCTION_CHARS and _must_stay(
                     self.text[part.start : part.tail]
                 )
             elif part.kind == "item" and not standing:
                 # The divider after a list's last item belongs to the section.
                 end = part.end if index and self._is_divided(section.children[index - 1]) else part.tail
-                yield from self._if_old(part, self._item_date(part, promoted), end)
-            elif part.kind == "title" or (part.kind == "section" and not _holds_back(part.title)):
+                yield from self._entry_if_old(part, self._item_date(part, promoted), end)
+            elif part.kind == "title" or (part.kind == "section" and not _must_stay(part.title)):
                 dated, leads = heading_date(part.title)
                 following = section.children[index + 1 : index + 2]
                 end = self._entry_end(part, following) if leads and part.kind == "section" else part.start
-                whole = list(self._if_old(part, dated, end))
+                whole = list(self._entry_if_old(part, dated, end))
                 yield from whole
                 if not whole or end < part.end:
                     yield from (it for it in self._below(part, dated or promoted) if not whole or it.start >= end)
@@ -82,7 +82,7 @@ class Ageing:
             end = max((part.end for part in timed), default=subsections[0].start)
             if end == section.body:
                 return section.start
-        if any(part.start < end and _holds_back(part.title) for part in _subsections(section)):
+        if any(part.start < end and _must_stay(part.title) for part in _subsections(section)):
             return section.start
         for before, part in zip([section, *section.children], section.children, strict=False):
             if part.start < end and (part.pinned or part.kind == "open" or self._is_footer(before, part)):
@@ -93,11 +93,11 @@ class Ageing:
 
     def _is_footer(self, before: Part, part: Part) -> bool:
         ruled_off = before.kind != "section" and self._is_divided(before) and part.kind == "paragraph"
-        return self.outline.is_stamp(part) or (
+        return self.outline.looks_like_footer(part) or (
             ruled_off and re.match(r"[*_][^*_]", self.text[part.start : part.tail]) is not None
         )
 
-    def _if_old(self, part: Part, dated: Dated | None, end: int) -> Iterator[OldEntry]:
+    def _entry_if_old(self, part: Part, dated: Dated | None, end: int) -> Iterator[OldEntry]:
         if not dated or not dated.last or dated.last >= self.cutoff or end <= part.start:
             return
         if self.cues.rule_words(part.start, end) or self.cues.open_tasks(part.start, end):
@@ -108,7 +108,7 @@ class Ageing:
             yield OldEntry(dated.first, dated.last, part.start, end, part)
 
 
-def _holds_back(heading: str) -> bool:
+def _must_stay(heading: str) -> bool:
     if _PERSON.search(heading) and heading_date(heading)[1]:
         heading = _PERSON.sub("", heading)  # in an event's title, this is only who did it
     # Without their numbers, the headings of a long log are mostly the same, and the answers are cached.

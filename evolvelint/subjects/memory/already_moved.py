@@ -18,7 +18,7 @@ _TOPIC_OPENING = r"> Moved from MEMORY\.md \((.*)\) on [\d-]+\."
 Key = tuple[str, ...]  # the headings above, then nothing, one line, or two lines that follow each other
 
 
-class Held:
+class MovedText:
     """What one file holds. The same words under other headings say something else, and do not count."""
 
     def __init__(self, rewrite: Rewrite, path: str) -> None:
@@ -34,7 +34,7 @@ class Held:
         return self.keys.issuperset(_keys(part.trail(), text))
 
     def lacking(self, part: Part) -> Iterator[Range]:
-        """What it does not hold of a part, with the headings that lead there."""
+        """The ranges of a part that this file does not have yet, with the headings above them."""
         if part.kind == "section" and (part.trail(),) in self.keys:
             if below := [one for child in part.children for one in self.lacking(child)]:
                 yield from [(part.start, part.body), *below]

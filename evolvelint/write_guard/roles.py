@@ -31,7 +31,7 @@ _LEDGER_NAMES = (
 
 
 def may_be_linted(path: str) -> bool:
-    """A test on the name alone, which spares most writes the engine."""
+    """A test on the name alone, so that most writes are answered without starting the engine."""
     if os.path.basename(path) == CONFIG_NAME:
         return False
     return path.lower().endswith((".md", *_DATA)) or "/skills/" in path or "/memory/" in path
@@ -60,7 +60,7 @@ class Roles:
         self._workspaces: dict[str, Workspace] = {}
 
     def behind(self, path: str) -> Role | None:
-        """For a write, which reaches the file behind a link too."""
+        """The role of a path or, if it is a link, of its target, since a write goes through the link."""
         return self.of(path) or (self.of(os.path.realpath(path)) if os.path.islink(path) else None)
 
     def of(self, path: str) -> Role | None:
