@@ -18,7 +18,7 @@ def memory_damage(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -
     The agent reads both sides of a conflict as true. A line such as "... rest unchanged ..." means that a rewrite
     left text out: get it back from git. NUL bytes, bytes that are not UTF-8 and torn JSONL rows are left by
     interrupted or mis-encoded writes. A dreaming marker without its partner or its bullet stops OpenClaw from
-    managing that text. Nothing inside code is reported.
+    managing that text. Nothing inside code is reported. Markdown that a host imports counts as an instruction file.
 
     A section, paragraph or run of list items that stands twice under the same headings, word for word, costs
     context. In a note, which is only searched, that is a proposal, and made only for a section, or for text that

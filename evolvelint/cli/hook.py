@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from typing import TYPE_CHECKING
 
 from evolvelint.cli.arguments import registry_from, request_from
@@ -34,7 +35,8 @@ def execute(arguments: argparse.Namespace) -> int:
     elif call := read_call(sys.stdin.buffer.read()):
         # A plugin that prints would spoil the answer.
         with redirect_stdout(sys.stderr):
-            reply = answer(call, Setup(review, arguments.config, not arguments.no_reflect, os.environ))
+            registry = partial(registry_from, arguments)
+            reply = answer(call, Setup(review, registry, arguments.config, not arguments.no_reflect, os.environ))
         if reply:
             print(json.dumps(reply))
     return 0

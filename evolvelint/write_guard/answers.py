@@ -12,9 +12,10 @@ from evolvelint.write_guard import protocol
 from evolvelint.write_guard.effects import Effect, known, text_of
 from evolvelint.write_guard.protocol import Answer, Call
 from evolvelint.write_guard.reflection import Concern, Reflection
-from evolvelint.write_guard.roles import may_be_linted
+from evolvelint.write_guard.roles import Roles, may_be_linted
 
 if TYPE_CHECKING:
+    from evolvelint.engine.registry import Registry
     from evolvelint.model import Finding
     from evolvelint.write_guard.review import Review
 
@@ -23,9 +24,10 @@ _FINDINGS_SHOWN, _LINE_WIDTH, _TARGETS_SHOWN = 10, 800, 3
 
 
 class Setup(NamedTuple):
-    """`review` opens the engine on a file, and is called only for one that may be ours."""
+    """`review` and `registry` start the engine, and are called only for a file that may be the agent's own."""
 
     review: Callable[[str], Review]
+    registry: Callable[[], Registry]
     config: str | None
     reflect: bool
     environ: Mapping[str, str]
@@ -69,7 +71,9 @@ def _after(call: Call, setup: Setup) -> Answer | None:
 
 def _reflect(call: Call, setup: Setup, commands: Sequence[str], effects: Sequence[Effect]) -> Answer | None:
     project, config = _project(call, setup)
-    concerns = list(Reflection(config.reflection, project).concerns(call.tool, commands, effects))
+    concerns = list(
+        Reflection(config.reflection, project, Roles(project, setup.registry)).concerns(call.tool, commands, effects)
+    )
     if not concerns:
         return None
     if config.reflection.get("dry_run"):

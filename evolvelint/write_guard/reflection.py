@@ -56,12 +56,12 @@ def tool_action(tool: str) -> str | None:
 class Reflection:
     """The `reflection` settings. Paths in patterns and in questions are relative to `project`."""
 
-    def __init__(self, settings: Mapping[str, Sequence[str]], project: str) -> None:
+    def __init__(self, settings: Mapping[str, Sequence[str]], project: str, roles: Roles) -> None:
         patterns = settings.get("actions", (DEFAULT,))
         self._defaults = DEFAULT in patterns
         self._patterns = [pattern for pattern in patterns if pattern != DEFAULT]
         self._project = project.rstrip("/") + "/"
-        self._roles = Roles(project)
+        self._roles = roles
 
     def concerns(self, tool: str, commands: Sequence[str], effects: Sequence[Effect]) -> Iterator[Concern]:
         for effect in effects:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from evolvelint.engine import discovery, registry
+from evolvelint.engine import discovery
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.subjects import agent_files
 
 if TYPE_CHECKING:
+    from evolvelint.engine.registry import Registry
     from evolvelint.engine.workspace import Workspace
 
 Role = Literal["core", "memory", "ledger"]
@@ -55,7 +57,8 @@ def is_sample_skill(workspace: Workspace, relative: str) -> bool:
 class Roles:
     """Says what a path is to the agent. Scratch folders below `project` hold nothing of its own."""
 
-    def __init__(self, project: str) -> None:
+    def __init__(self, project: str, registry: Callable[[], Registry]) -> None:
+        self._registry = registry
         self._project = f"{project}/"  # no path starts with "//", so /tmp is not the scratch folder of a project at /
         self._workspaces: dict[str, Workspace] = {}
 
@@ -81,7 +84,7 @@ class Roles:
 
     @cached_property
     def _discovery(self) -> discovery.Discovery:
-        return discovery.Discovery(registry.Registry(autoload=False), {})
+        return discovery.Discovery(self._registry(), {})
 
     def _workspace(self, folder: str, path: str) -> Workspace:
         if folder not in self._workspaces:

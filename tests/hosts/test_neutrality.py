@@ -125,3 +125,13 @@ def test_each_projects_instructions_are_checked_and_guarded(tmp_path, path):
     assert {"memory-damage", "secret-exposed"} <= {it.rule for it in lint({path: DAMAGED})}
     root = write(tmp_path, WORKSPACE | {path: "Use tabs.\n"})
     assert decision(in_process(call(root, "Bash", command=f"rm {path}"))) == "ask"
+
+
+def test_the_guard_protects_the_instructions_of_a_plugins_kind(tmp_path, monkeypatch):
+    plugin = (
+        'from evolvelint import Catalogue, Kind\nIT = Catalogue(kinds=[Kind("shed", "a shed", marks=["LOOM.md"])])\n'
+    )
+    monkeypatch.syspath_prepend(write(tmp_path / "plugins", {"shed_plugin.py": plugin}))
+    deletion = call(write(tmp_path / "shed", {"LOOM.md": "Use wool.\n"}), "Bash", command="rm LOOM.md")
+    assert not in_process(deletion)
+    assert decision(in_process(deletion, "-p", "shed_plugin")) == "ask"

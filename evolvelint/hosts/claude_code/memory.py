@@ -17,7 +17,7 @@ def index_path(workspace: Workspace) -> str | None:
     """MEMORY.md in a memory folder, or one level down, as in a project's folder under ~/.claude/projects."""
     if "claude-memory" in workspace.kinds:
         return "MEMORY.md"
-    nested = "openclaw" not in workspace.kinds and "MEMORY.md" in workspace.entries("memory")
+    nested = "agent-home" not in workspace.traits and "MEMORY.md" in workspace.entries("memory")
     return "memory/MEMORY.md" if nested else None
 
 
