@@ -92,8 +92,9 @@ class Evolution:
         self.alert: str | None = None  # set the one time that the owner is told of that
         self._result = result
         self._flags = flags
-        self.shown = _publishable(result)
-        self.withheld = self._counted([finding for finding in result.findings if _is_private(finding, result)])
+        settings = tuple(paths_of(session.registry.kinds.values(), "settings"))
+        self.shown = _publishable(result, settings)
+        self.withheld = self._counted([finding for finding in result.findings if _is_private(finding, settings)])
         self.memory = [Resize(path, sizes.get(path, 0), now) for path, now in memory_sizes(session.workspace).items()]
 
     @property
@@ -176,27 +177,26 @@ def _record(one: Evolution) -> dict[str, Any]:
     }
 
 
-def _is_private(finding: Finding, result: Result) -> bool:
-    return finding.rule in _SECRET_TOPICS or _is_private_file(finding.path, result)
+def _is_private(finding: Finding, settings: tuple[str, ...]) -> bool:
+    return finding.rule in _SECRET_TOPICS or _is_private_file(finding.path, settings)
 
 
-def _is_private_file(path: str, result: Result) -> bool:
-    settings = paths_of(result._passes[0].session.registry.kinds.values(), "settings")
-    return bool(re.search(_PROFILE, path)) or path.endswith(tuple(settings))
+def _is_private_file(path: str, settings: tuple[str, ...]) -> bool:
+    return bool(re.search(_PROFILE, path)) or path.endswith(settings)
 
 
-def _publishable(result: Result) -> Result:
+def _publishable(result: Result, settings: tuple[str, ...]) -> Result:
     shown = copy.copy(result)
     # A host that cannot be loaded has no findings, and must not stop the report.
     limits = _configured_limits(result) if any(finding.hosts for finding in result.findings) else {}
     shown.findings = [
-        _without_limits(finding, limits) for finding in result.findings if not _is_private(finding, result)
+        _without_limits(finding, limits) for finding in result.findings if not _is_private(finding, settings)
     ]
-    shown.fixes = [_without_words(fix) if _is_private(fix.finding, result) else fix for fix in result.fixes]
+    shown.fixes = [_without_words(fix) if _is_private(fix.finding, settings) else fix for fix in result.fixes]
     # An exception's message may quote what the rule was reading.
     shown.errors = [
         crash._replace(message=f"{crash.message.partition(':')[0]}, {_WITHHELD}", traceback="")
-        if crash.rule in _SECRET_TOPICS or _is_private_file(crash.path, result)
+        if crash.rule in _SECRET_TOPICS or _is_private_file(crash.path, settings)
         else crash
         for crash in result.errors
     ]
