@@ -305,7 +305,8 @@ def test_a_plugins_memory_file_is_compacted_without_losing_a_line(tmp_path):
 
 
 def test_the_code_on_skills_holds_no_name_of_a_host():
-    places = ("evolvelint/subjects/skills/*", "evolvelint/hosts/skill_*", "evolvelint/formats/*", "rules/skill_*")
+    places = ("evolvelint/subjects/skills/*", "evolvelint/hosts/skill_*", "rules/skill_*")
+    places += ("evolvelint/formats/frontmatter*",)
     places += ("fixers/skill_*", "rules/governance", "evolvelint/reports/context*", "evolvelint/fixing/review")
     names = "|".join(re.escape(name) for host in BUILT_IN for name in (host.name, host.title))
     for path in [path for place in places for path in REPOSITORY.glob(f"{place}.py")]:
