@@ -13,6 +13,7 @@ from evolvelint.engine.disk import MAX_FILE_BYTES
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session, find_workspaces, open_sessions
 from evolvelint.engine.workspace import Workspace, with_unsaved
+from evolvelint.fixing import guard, planner
 from evolvelint.model import UsageError
 from evolvelint.reports.result import Result
 
@@ -80,15 +81,12 @@ def fix(
 
     A `dry_run` writes nothing and leaves the plan in `Result.diff`. The other arguments are those of `check`.
     """
-    from evolvelint.fixing.guard import Guard
-    from evolvelint.fixing.planner import Policy
-
     if level not in (0, 1, 2):
         raise UsageError("level must be 0, 1 or 2; L3 is never automatic")
     request = _request(hosts, select, ignore, options, config, now)._replace(home=home)
     act = runner.preview_workspace if dry_run else runner.fix_workspace
     return runner.combined(
-        act(session, Policy(level, approve), Guard(session.workspace.root, as_tuple(allow_write)))
+        act(session, planner.Policy(level, approve), guard.Guard(session.workspace.root, as_tuple(allow_write)))
         for session in open_sessions(paths or ["."], request, Registry(as_tuple(plugins)))
     )
 
@@ -101,11 +99,9 @@ def undo(
     plugins: Sequence[object] = (),
 ) -> UndoResult:
     """Take back `run`, or the latest run not yet undone, in the workspace at `path`."""
-    from evolvelint.fixing.guard import Guard
-
     request, registry = Request(), Registry(as_tuple(plugins))
     workspace = _only_workspace(path, request, registry)
-    return runner.undo_workspace(workspace, request, registry, Guard(workspace.root, as_tuple(allow_write)), run)
+    return runner.undo_workspace(workspace, request, registry, guard.Guard(workspace.root, as_tuple(allow_write)), run)
 
 
 def _only_workspace(path: PathLike, request: Request, registry: Registry) -> Workspace:

@@ -8,6 +8,7 @@ from typing import Any, Final, Literal, NamedTuple, Protocol, Self
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 PROPOSAL_LEVEL = 3
+DRY_RUN = "this is a dry run"
 
 
 class UsageError(Exception):

@@ -6,13 +6,21 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from evolvelint.engine import config_file
 from evolvelint.engine.config import CONFIG_NAME, Config
 from evolvelint.engine.lint import Pass, run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import Workspace
-from evolvelint.model import Crash, FileOperation, Finding, UsageError
-from evolvelint.reports.result import DRY_RUN, Result
+from evolvelint.fixing import commit as fixing_commit
+from evolvelint.fixing import diff, draft, hooks, planner, system, undo
+from evolvelint.fixing import fix as fixing_fix
+from evolvelint.fixing import guard as fixing_guard
+from evolvelint.fixing import journal as fixing_journal
+from evolvelint.fixing import offers as fixing_offers
+from evolvelint.model import DRY_RUN, Crash, FileOperation, Finding, UsageError
+from evolvelint.reports import markdown
+from evolvelint.reports.result import Result
 
 if TYPE_CHECKING:
     from evolvelint.fixing.commit import Committer
@@ -24,12 +32,7 @@ if TYPE_CHECKING:
 
 def check_workspace(session: Session, unfixable: tuple[str, ...] = ()) -> Result:
     lint = run_pass(session)
-    if lint.findings:
-        from evolvelint.fixing.offers import Offers
-
-        result = _with_offers(Offers(lint, unfixable), ())
-    else:
-        result = _result(lint, [])
+    result = _with_offers(fixing_offers.Offers(lint, unfixable), ()) if lint.findings else _result(lint, [])
     if ".evolvelint" in session.workspace.entries():
         result.notices += _unfinished_runs(session)
     return result
@@ -37,48 +40,35 @@ def check_workspace(session: Session, unfixable: tuple[str, ...] = ()) -> Result
 
 def preview_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
     """Plan, and write nothing at all."""
-    from evolvelint.fixing.diff import diff_of
-    from evolvelint.fixing.draft import Draft
-    from evolvelint.fixing.hooks import Commit
-    from evolvelint.fixing.planner import Planner, replay
-
     with guard.trust.watch(session):
-        plan = Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
+        plan = planner.Planner(session, policy._replace(approve=lambda fix: True), guard).plan()
     # Before any fix is settled, since the first pass offers these very ones.
     result = _with_offers(plan.first, plan.crashes)
     if plan.fixes:
-        commit = Commit(session, guard, plan.fixes, plan.last.lint.workspace)
+        commit = hooks.Commit(session, guard, plan.fixes, plan.last.lint.workspace)
         commit._wrapped(lambda: commit._completed(policy.refuse), dry_run=True)
         result.errors += [crash for crash in session.registry.plugins.crashes if crash not in result.errors]
     standing = [fix._settle("skipped", DRY_RUN) for fix in plan.fixes if fix.status == "planned"]
-    result.diff = diff_of(replay(Draft(session.workspace), standing), private=True)
+    result.diff = diff.diff_of(planner.replay(draft.Draft(session.workspace), standing), private=True)
     result.fixes = plan.fixes + plan.left_out
     result.notices += _unfinished_runs(session)
     return result
 
 
 def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
-    from evolvelint.fixing.offers import Offers
-    from evolvelint.fixing.planner import Planner
-    from evolvelint.fixing.system import workspace_lock
-    from evolvelint.fixing.undo import recover
-    from evolvelint.reports import markdown
-
-    with workspace_lock(guard.root), guard.trust.watch(session):
-        _, notices = recover(guard, session)
+    with system.workspace_lock(guard.root), guard.trust.watch(session):
+        _, notices = undo.recover(guard, session)
         # Another run may have changed the files while we waited for the lock.
         session.refresh()
-        plan = Planner(session, policy, guard).plan()
+        plan = planner.Planner(session, policy, guard).plan()
         last, committer = plan.last, None
         if plan.fixes:
-            from evolvelint.fixing.commit import Committer
-
-            committer = Committer(session, guard, policy)
+            committer = fixing_commit.Committer(session, guard, policy)
             committer.commit(plan.fixes, last.lint.workspace)
             notices += committer.notices
             if any(fix.status != "applied" or fix._added for fix in plan.fixes):
                 session.refresh()
-                last = Offers(run_pass(session), policy.unfixable)
+                last = fixing_offers.Offers(run_pass(session), policy.unfixable)
         result = _with_offers(last, plan.crashes)
         result.fixes = plan.fixes + plan.left_out
         result.notices += notices
@@ -90,8 +80,6 @@ def fix_workspace(session: Session, policy: Policy, guard: Guard) -> Result:
 def undo_workspace(
     workspace: Workspace, request: Request, registry: Registry, guard: Guard, run: str | None
 ) -> UndoResult:
-    from evolvelint.fixing.undo import undo_run
-
     try:
         session = Session(workspace, request, registry)
     except UsageError:
@@ -100,25 +88,18 @@ def undo_workspace(
         # A broken config must never stand between someone and their files.
         session = Session(workspace, request._replace(config=Config()), registry)
     with guard.trust.watch(session):
-        return undo_run(guard, run, session)
+        return undo.undo_run(guard, run, session)
 
 
 def write_files(session: Session, name: str, summary: str, operations: Sequence[FileOperation]) -> Result:
     """Journal a command's own writes, such as those of `init`, as one fix that `undo` takes back."""
-    from evolvelint.fixing.commit import Committer
-    from evolvelint.fixing.fix import Fix
-    from evolvelint.fixing.guard import Guard
-    from evolvelint.fixing.planner import Policy
-    from evolvelint.fixing.system import workspace_lock
-    from evolvelint.fixing.undo import recover
-
-    workspace, guard = session.workspace, Guard(session.workspace.root)
-    fix = Fix(
+    workspace, guard = session.workspace, fixing_guard.Guard(session.workspace.root)
+    fix = fixing_fix.Fix(
         Finding(operations[0].path, summary, rule=name, workspace=session.label), 1, summary, operations, workspace
     )
-    with workspace_lock(guard.root), guard.trust.watch(session):
-        _, notices = recover(guard, session)
-        committer = Committer(session, guard, Policy())
+    with system.workspace_lock(guard.root), guard.trust.watch(session):
+        _, notices = undo.recover(guard, session)
+        committer = fixing_commit.Committer(session, guard, planner.Policy())
         committer.commit([fix], workspace)
         # No rule runs: the folder may be someone's whole home.
         result = _result(run_pass(session, workspace, only=()), [])
@@ -161,9 +142,7 @@ def _idle_settings(session: Session) -> Iterator[str]:
     if not session.config.source and ".evolvelint.yml" in session.workspace.entries():
         yield f".evolvelint.yml is not read; rename it to {CONFIG_NAME}"
     if session.config.reflection:
-        from evolvelint.engine.config_file import idle_actions
-
-        yield from idle_actions(session.config)
+        yield from config_file.idle_actions(session.config)
     if session.request.since and not session.git.available:
         yield "--since changes nothing outside a git repository"
 
@@ -178,11 +157,9 @@ def _unfinished_runs(session: Session) -> list[str]:
 
 
 def _save_report(result: Result, committer: Committer, render: Callable[[Result], str]) -> None:
-    from evolvelint.fixing.journal import write_new
-
     if journal := committer.journal:
         result.run_id = result._runs[committer.session.label] = journal.id
         try:
-            write_new(os.path.join(journal.folder, "report.md"), render(result).encode())
+            fixing_journal.write_new(os.path.join(journal.folder, "report.md"), render(result).encode())
         except OSError as error:
             result.notices.append(f"report.md could not be saved: {error.strerror}")

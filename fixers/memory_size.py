@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from evolvelint import Finding, Operation, Skip, Summary, fixer
+from evolvelint.subjects.memory import compaction as memory_compaction
 from evolvelint.subjects.memory.size import MemorySize
 from evolvelint.subjects.memory.wording import counted
 
@@ -29,9 +30,7 @@ def compact(
     size = memory_sizes.get(finding.path)
     if not size or not size.is_over:
         return
-    from evolvelint.subjects.memory.compaction import Compaction
-
-    compaction = Compaction(size, now, keep_days=keep_days, move_topics=move_topics)
+    compaction = memory_compaction.Compaction(size, now, keep_days=keep_days, move_topics=move_topics)
     if not compaction.counts:
         rest = "what cannot move is over the limit by itself" if move_topics else "`move_topics` is off"
         raise Skip(f"nothing is repeated, no entry older than {keep_days} days is safe to archive, and {rest}")

@@ -12,8 +12,12 @@ from typing import TYPE_CHECKING, Any
 from evolvelint import runner
 from evolvelint.cli.arguments import names, registry_from, request_from
 from evolvelint.cli.console import Terminal, emit, shown_diff, wants_colour
+from evolvelint.engine import baseline
 from evolvelint.engine.session import Session, open_sessions
+from evolvelint.fixing import guard, planner
+from evolvelint.formats import english
 from evolvelint.model import Edit, UsageError
+from evolvelint.reports import text, wording
 from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.formats import renderer
 from evolvelint.reports.result import Result
@@ -90,14 +94,11 @@ def _run(session: Session, arguments: argparse.Namespace, terminal: Terminal) ->
     unfixable = tuple(filter(session.knows, arguments.unfixable))
     if not arguments.fix and not arguments.diff:
         return runner.check_workspace(session, unfixable)
-    from evolvelint.fixing.guard import Guard
-    from evolvelint.fixing.planner import Policy
-
     can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     approve = (lambda fix: True) if arguments.yes else terminal.approve if can_ask else None
-    policy = Policy(arguments.level or 0, approve, _unless_in_place if arguments.in_place else None, unfixable)
+    policy = planner.Policy(arguments.level or 0, approve, _unless_in_place if arguments.in_place else None, unfixable)
     act = runner.preview_workspace if arguments.diff else runner.fix_workspace
-    return act(session, policy, Guard(session.workspace.root, arguments.allow_write))
+    return act(session, policy, guard.Guard(session.workspace.root, arguments.allow_write))
 
 
 def _unless_in_place(fix: Fix) -> str | None:
@@ -108,42 +109,35 @@ def _unless_in_place(fix: Fix) -> str | None:
 def _baseline(path: str | None) -> Any:
     if not path:
         return None
-    from evolvelint.engine.baseline import beyond_baseline, read_baseline
-
-    return partial(beyond_baseline, accepted=read_baseline(path))
+    return partial(baseline.beyond_baseline, accepted=baseline.read_baseline(path))
 
 
 def _require_replaceable(path: str) -> None:
     """`--write-baseline notes.md` reads as if it named a file to accept the findings of."""
-    from evolvelint.engine.baseline import read_baseline
-
     # A file that is named like a baseline may be replaced even if damaged, as by a merge.
     if os.path.isfile(path) and os.path.getsize(path) and "baseline" not in os.path.basename(path):
         try:
-            read_baseline(path)
+            baseline.read_baseline(path)
         except UsageError:
             raise UsageError(f"--write-baseline would overwrite {path}, which is not a baseline") from None
 
 
 def _write_baseline(result: Result, path: str) -> int:
-    from evolvelint.engine.baseline import baseline_text
-    from evolvelint.formats.english import counted
-    from evolvelint.reports.wording import inert
-
     if result.errors:
-        emit(f"No baseline was written, because {inert(result.errors[0].rule or result.errors[0].plugin)} crashed.\n")
+        culprit = wording.inert(result.errors[0].rule or result.errors[0].plugin)
+        emit(f"No baseline was written, because {culprit} crashed.\n")
         return result.exit_code()
-    emit(baseline_text(result.findings, several_workspaces=len(result.workspaces) > 1), path)
+    emit(baseline.baseline_text(result.findings, several_workspaces=len(result.workspaces) > 1), path)
     emit(
-        inert(f"Accepted {counted(len(result.findings), 'finding')}. Report only new ones with: --baseline {path}")
+        wording.inert(
+            f"Accepted {english.counted(len(result.findings), 'finding')}. Report only new ones with: --baseline {path}"
+        )
         + "\n"
     )
     return 0
 
 
 def _as_text(result: Result, arguments: argparse.Namespace) -> str:
-    from evolvelint.reports import text
-
     colour = wants_colour(arguments.output)
     if arguments.diff:
         return shown_diff(result.diff, colour) + text.render_plan(result, arguments.level or 0, colour=colour)

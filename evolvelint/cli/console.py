@@ -8,6 +8,8 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from evolvelint.model import UsageError
+from evolvelint.reports import text as reports_text
+from evolvelint.reports import wording
 
 if TYPE_CHECKING:
     from evolvelint.fixing.fix import Fix
@@ -40,15 +42,12 @@ def emit(text: str, output: str | None = None) -> None:
 
 
 def shown_diff(diff: str, colour: bool) -> str:
-    from evolvelint.reports.text import painted
-    from evolvelint.reports.wording import inert
-
     styles = {"+": "good", "-": "error", "@": "info"}
     lines = []
     for line in diff.split("\n")[:-1]:
-        safe = "\t".join(map(inert, line.removesuffix("\r").split("\t")))
+        safe = "\t".join(map(wording.inert, line.removesuffix("\r").split("\t")))
         style = "bold" if line.startswith(("+++ ", "--- ")) else styles.get(line[:1])
-        lines.append(painted(safe, style, colour) if style else safe)
+        lines.append(reports_text.painted(safe, style, colour) if style else safe)
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -80,15 +79,13 @@ class Terminal:
             self._bar = None
 
     def approve(self, fix: Fix) -> bool:
-        from evolvelint.reports.wording import inert
-
         if self._standing_answer is not None:
             return self._standing_answer
         self.close()
         finding = fix.finding
-        sys.stderr.write(f"\n{inert(f'{finding.path}:{finding.line}: {finding.rule}  {finding.message}')}\n")
+        sys.stderr.write(f"\n{wording.inert(f'{finding.path}:{finding.line}: {finding.rule}  {finding.message}')}\n")
         sys.stderr.write(shown_diff(fix.diff(private=True), wants_colour()))
-        sys.stderr.write(f"L{fix.level}: {inert(fix.summary)}? [y]es, [N]o, [a]ll, [q]uit asking: ")
+        sys.stderr.write(f"L{fix.level}: {wording.inert(fix.summary)}? [y]es, [N]o, [a]ll, [q]uit asking: ")
         sys.stderr.flush()
         line = sys.stdin.readline()
         answer = line.strip().lower()

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing import diff
+from evolvelint.fixing import draft as fixing_draft
 from evolvelint.model import FileOperation, Finding, Move
 
 Status = Literal["planned", "applied", "skipped", "failed"]
@@ -41,15 +43,12 @@ class Fix:
 
     def diff(self, *, private: bool = False) -> str:
         """A unified diff. Lines of any file but a skill's frontmatter are left out unless `private` is set."""
-        from evolvelint.fixing.diff import diff_of
-        from evolvelint.fixing.draft import Draft, Refused
-
-        draft = Draft(self._workspace)
+        draft = fixing_draft.Draft(self._workspace)
         try:
             draft.apply(self.operations)
-        except (Refused, ValueError):
+        except (fixing_draft.Refused, ValueError):
             return ""
-        return diff_of(draft, private=private)
+        return diff.diff_of(draft, private=private)
 
     def _settle(self, status: Status, reason: str | None = None) -> Fix:
         self.status, self.reason = status, reason

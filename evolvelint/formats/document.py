@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from evolvelint.formats import json_file, markdown, toml_file
+from evolvelint.formats import frontmatter, json_file, markdown, toml_file
 from evolvelint.model import Edit, Span
 
 if TYPE_CHECKING:
@@ -109,11 +109,9 @@ class Document:
     @property
     def frontmatter(self) -> Frontmatter:
         try:
-            found: Frontmatter = self._parsed["frontmatter"]
+            found: frontmatter.Frontmatter = self._parsed["frontmatter"]
         except KeyError:
-            from evolvelint.formats.frontmatter import Frontmatter
-
-            found = self._parsed["frontmatter"] = Frontmatter(self)
+            found = self._parsed["frontmatter"] = frontmatter.Frontmatter(self)
         return found
 
     @property

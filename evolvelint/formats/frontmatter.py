@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from evolvelint.formats.document import Document
+from evolvelint.formats import yaml_edit
 from evolvelint.formats.yaml_tree import YamlError, YamlTree, parse_yaml, under_indented
 from evolvelint.model import Edit, Skip, Span
+
+if TYPE_CHECKING:
+    from evolvelint.formats.document import Document
 
 _FENCE = re.compile(r"^---[ \t]*(?:\r?\n|\r?\Z)", re.MULTILINE)
 
@@ -61,14 +64,17 @@ class Frontmatter(Mapping[str, Any]):
 
     def set(self, key: str, value: Any) -> Edit:
         """The operation that gives a top-level key this value and leaves every other byte alone."""
-        from evolvelint.formats.yaml_edit import render, set_key
-
         expected = {**self._values(), key: value}
         document = self.document
         if self.tree.root:
-            edit = set_key(document, self.tree.root, key, value)
+            edit = yaml_edit.set_key(document, self.tree.root, key, value)
         else:
-            edit = Edit(document.path, self.end, self.end, f"{render(key)}: {render(value)}{document.newline}")
+            edit = Edit(
+                document.path,
+                self.end,
+                self.end,
+                f"{yaml_edit.render(key)}: {yaml_edit.render(value)}{document.newline}",
+            )
         result = parse_yaml(document.text[self.start : edit.start] + edit.text + document.text[edit.end : self.end])
         if result.error or _others(result.value, key) != _others(expected, key):
             raise Skip(f"setting `{key}` would change other keys")

@@ -6,11 +6,13 @@ import io
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_tree import Node, parse_yaml
 from evolvelint.model import Edit, Skip
+
+if TYPE_CHECKING:
+    from evolvelint.formats.document import Document
 
 # Plain here under YAML 1.2, but a date, a time or an octal number to a YAML 1.1 reader.
 _TYPED_IN_1_1 = r"[-+]?[0-9][-0-9_:.TtZz+ ]*|[=<]+"

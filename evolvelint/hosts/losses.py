@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from evolvelint.formats import markdown, secrets
 from evolvelint.formats.document import Document
 
 Ranges = Sequence[tuple[int, int]]
@@ -29,9 +30,7 @@ def lost_headings(document: Document, lost: Ranges) -> list[str]:
     # Line numbers count LF alone, so they cannot tell which of the headings between lone CRs are lost.
     if not lost or has_lone_cr(document.text):
         return []
-    from evolvelint.formats.markdown import parse_opening
-
-    sections = parse_opening(document).sections
+    sections = markdown.parse_opening(document).sections
     starts = [document.line_at(section.start) for section in sections]
     touched = {
         index
@@ -50,13 +49,7 @@ def has_lone_cr(text: str) -> bool:
 
 def describe_headings(headings: Sequence[str], most: int = 5) -> str:
     """As in "Suppliers, Deploy checklist, and 4 more sections"."""
-    shown = ", ".join(title if len(title) <= 60 else f"{_masked(title)[:59]}…" for title in headings[:most])
+    # Cut first, a credential would lose the shape by which the reports mask it.
+    shown = ", ".join(title if len(title) <= 60 else f"{secrets.mask(title)[:59]}…" for title in headings[:most])
     more = len(headings) - most
     return f"{shown}, and {more:,} more section{'s' if more > 1 else ''}" if more > 0 else shown
-
-
-def _masked(title: str) -> str:
-    # Cut first, a credential would lose the shape by which the reports mask it.
-    from evolvelint.formats.secrets import mask
-
-    return mask(title)

@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from evolvelint.kit import checks
 from evolvelint.model import UsageError
 
 CASE_SUFFIX = ".case.md"
@@ -28,9 +29,7 @@ class CaseFile(pytest.File):
 
 class CaseItem(pytest.Item):
     def runtest(self) -> None:
-        from evolvelint.kit.checks import check_case
-
-        check_case(self.path, plugins=self.config.getini("evolvelint_plugins"))
+        checks.check_case(self.path, plugins=self.config.getini("evolvelint_plugins"))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, AssertionError | UsageError):

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from evolvelint.engine.lint import Pass
 from evolvelint.model import SEVERITIES, Crash, Finding, Skipped
+from evolvelint.reports import json_report
 
 if TYPE_CHECKING:
     from evolvelint.engine.workspace import Workspace
     from evolvelint.fixing.fix import Fix
-
-DRY_RUN = "this is a dry run"
 
 
 class Result:
@@ -53,9 +52,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON report."""
-        from evolvelint.reports.json_report import as_dict
-
-        return as_dict(self)
+        return json_report.as_dict(self)
 
     def _absorb(self, other: Result) -> None:
         self.findings += other.findings

@@ -11,9 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from evolvelint.formats.english import counted
-from evolvelint.model import PROPOSAL_LEVEL, Finding
+from evolvelint.model import DRY_RUN, PROPOSAL_LEVEL, Finding
 from evolvelint.reports.arguments import as_argument
-from evolvelint.reports.result import DRY_RUN
 from evolvelint.reports.unchecked import could_not_run
 from evolvelint.reports.wording import fixable, inert, not_recognised, recognised, setting, shown_path, tally
 

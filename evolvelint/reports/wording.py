@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 
 from evolvelint.formats.english import counted, either, listed
 from evolvelint.formats.secrets import mask
-from evolvelint.model import PROPOSAL_LEVEL, SEVERITIES, Finding
+from evolvelint.model import DRY_RUN, PROPOSAL_LEVEL, SEVERITIES, Finding
 from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.configs import basis, configs_by_host
-from evolvelint.reports.result import DRY_RUN
 from evolvelint.reports.unchecked import could_not_run
 
 if TYPE_CHECKING:

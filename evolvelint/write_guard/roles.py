@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from evolvelint.engine import discovery
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.subjects import agent_files
+from evolvelint.subjects.memory import files
 
 if TYPE_CHECKING:
     from evolvelint.engine.registry import Registry
@@ -116,12 +117,10 @@ def _in_skill(workspace: Workspace, path: str) -> bool:
 
 
 def _is_memory(workspace: Workspace, inside: str, path: str) -> bool:
-    from evolvelint.subjects.memory.files import Memory
-
     folder = os.path.dirname(path)
     return (
         path.endswith("/MEMORY.md")
-        or Memory(workspace).file(inside) is not None
+        or files.Memory(workspace).file(inside) is not None
         or inside in agent_files.paths_of(agent_files.kinds_in_play(workspace), "memory")
         or any(kind.holds_memory(folder) for kind in workspace._registered_kinds)
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import utf16_units
 from evolvelint.hosts.base import Budget, FileFate, Host
+from evolvelint.hosts.openclaw import truncation
 from evolvelint.hosts.openclaw.config import texts
 from evolvelint.hosts.openclaw.first_run import setup_is_pending
 from evolvelint.hosts.openclaw.retired import RETIRED
@@ -99,9 +100,7 @@ def _inject_one(host: Host, name: str, own: int, left: int) -> tuple[FileFate, i
     )
     if starved:
         return FileFate(name, "omitted", size, 0, lost_lines=all_lines(text), reason=shared, cause="shared"), 0
-    from evolvelint.hosts.openclaw.truncation import truncate
-
-    cut = truncate(name, text, room)
+    cut = truncation.truncate(name, text, room)
     cause, reason = ("shared", shared) if room < own else ("size", f"the middle is cut to fit {own:,} characters")
     return FileFate(name, "truncated", size, room, lost_lines=cut.lost_lines, reason=reason, cause=cause), cut.size
 

@@ -10,7 +10,7 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Catalog, MetadataFault, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
-from evolvelint.hosts.openclaw import dreaming, first_run, retired, skill_metadata, skills
+from evolvelint.hosts.openclaw import dreaming, files, first_run, retired, skill_metadata, skills
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
 from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
@@ -135,9 +135,7 @@ class OpenClaw(SkillHost):
         return self._injection.files
 
     def unread_files(self) -> Mapping[str, str]:
-        from evolvelint.hosts.openclaw.files import unread_files
-
-        return unread_files(self)
+        return files.unread_files(self)
 
     def lost_instructions(self) -> Mapping[str, str]:
         return retired.lost_instructions(self)
@@ -149,12 +147,10 @@ class OpenClaw(SkillHost):
         return (self._injection.total,) if self.files() else ()
 
     def memory_limit(self) -> MemoryLimit | None:
-        from evolvelint.hosts.openclaw.files import measure
-
         if not self.files():
             return None
         size, refused_past = self.limit("bootstrap_max_chars"), self.limit("bootstrap_file_bytes")
-        return MemoryLimit("MEMORY.md", size, None, self.files()[-1].limit, measure, refused_past)
+        return MemoryLimit("MEMORY.md", size, None, self.files()[-1].limit, files.measure, refused_past)
 
     def memory_warnings(self) -> Sequence[Finding]:
         return list(dreaming.warnings(self))
@@ -188,9 +184,7 @@ class OpenClaw(SkillHost):
 
     @cached_property
     def _injection(self) -> Injection:
-        from evolvelint.hosts.openclaw.files import inject
-
-        return inject(self)
+        return files.inject(self)
 
     @cached_property
     def _configured(self) -> Mapping[str, int]:

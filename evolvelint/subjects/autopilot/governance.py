@@ -11,6 +11,9 @@ from evolvelint.engine.config import Config
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace, with_contents
 from evolvelint.hosts.base import Host
+from evolvelint.hosts.skill_reading import is_true
+from evolvelint.subjects.autopilot import DRAFT, PROMOTED_AT, self_written
+from evolvelint.subjects.ledgers import tree
 from evolvelint.subjects.skills.skill import Skill
 from evolvelint.subjects.skills.skill import skill as skills_in
 
@@ -19,14 +22,6 @@ if TYPE_CHECKING:
     from evolvelint.subjects.ledgers.tree import Ledgers
 
 __all__ = ["Governance"]
-
-DRAFT = "draft"
-PROMOTED_AT = "promoted_at"
-
-
-def is_true(value: Any) -> bool:
-    """As the hosts read a flag."""
-    return value is not None and str(value).lower() in ("true", "yes", "on", "1")
 
 
 class Governance:
@@ -51,30 +46,24 @@ class Governance:
         marked = is_true(keys.get("auto_generated")) or is_true(keys.get("forged")) or PROMOTED_AT in keys
         if not marked and forged is None and str(keys.get("status")).lower() != DRAFT:
             return None
-        from evolvelint.subjects.autopilot.self_written import SelfWritten
-
-        return SelfWritten(skill, forged or {})
+        return self_written.SelfWritten(skill, forged or {})
 
     @cached_property
     def roster(self) -> Roster:
         """All of them, whatever the user asked about: the limits are on the whole workspace."""
-        from evolvelint.subjects.autopilot.self_written import Roster
-
         whole, hosts = self.workspace, self.hosts
         if whole.scope is not None:
             whole = with_contents(whole, {})
             whole.scope = None
             hosts = [type(host)(whole, host.overrides, host.environ) for host in hosts]
         skills = sorted(skills_in(whole, hosts), key=lambda skill: skill.folder)
-        return Roster(self, [one for skill in skills if (one := self.of(skill))])
+        return self_written.Roster(self, [one for skill in skills if (one := self.of(skill))])
 
     @cached_property
     def ledgers(self) -> Ledgers | None:
         if "mind" not in self.workspace.kinds:
             return None
-        from evolvelint.subjects.ledgers.tree import ledgers
-
-        return ledgers(self.workspace, self.environ, self.now, self.config)
+        return tree.ledgers(self.workspace, self.environ, self.now, self.config)
 
     @cached_property
     def _forged(self) -> dict[str, Mapping[str, Any]]:

@@ -6,18 +6,22 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evolvelint.engine.lint import run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import with_contents
+from evolvelint.hosts.skill_reading import is_true
 from evolvelint.model import Edit, Skip
 from evolvelint.subjects import applies
-from evolvelint.subjects.autopilot.governance import DRAFT, PROMOTED_AT, Governance, is_true
+from evolvelint.subjects.autopilot import DRAFT, PROMOTED_AT
 from evolvelint.subjects.autopilot.learned import as_count, stamp, utc_time
 from evolvelint.subjects.autopilot.scripts import missing_scripts
 from evolvelint.subjects.skills.skill import Skill
+
+if TYPE_CHECKING:
+    from evolvelint.subjects.autopilot.governance import Governance
 
 __all__ = ["Roster", "SelfWritten"]
 

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from evolvelint.hookspecs import hookimpl
 from evolvelint.model import Skip
+from evolvelint.subjects.ledgers import bookkeeping, storage
+from evolvelint.subjects.ledgers import locks as ledgers_locks
 
 if TYPE_CHECKING:
     from evolvelint import Commit, Fix, Undo
@@ -22,25 +24,21 @@ if TYPE_CHECKING:
 def evolvelint_commit(commit: Commit, dry_run: bool) -> Generator[None, None, None]:
     if not _has_ledgers(commit):
         return (yield)
-    from evolvelint.subjects.ledgers.bookkeeping import guarded_side_files, places_of, records
-    from evolvelint.subjects.ledgers.locks import Locks
-    from evolvelint.subjects.ledgers.storage import objection
-
-    with Locks() as locks:
+    with ledgers_locks.Locks() as locks:
         # Options can point rules at different trees, and each tree keeps its own records.
         trees: dict[object, tuple[Ledgers, list[Fix]]] = {}
         for fix in commit.fixes:
             ledgers = commit.fixture("ledgers", fix)
-            if fix.status != "planned" or not (places := places_of(fix, ledgers)):
+            if fix.status != "planned" or not (places := bookkeeping.places_of(fix, ledgers)):
                 continue
-            paths = [*(place.path for place in places), *guarded_side_files(ledgers, places)]
+            paths = [*(place.path for place in places), *bookkeeping.guarded_side_files(ledgers, places)]
             held = None if dry_run else locks
-            if reason := objection(ledgers, commit.fixture("environ")) or _lock(commit, held, paths):
+            if reason := storage.objection(ledgers, commit.fixture("environ")) or _lock(commit, held, paths):
                 commit.veto(fix, reason)
             else:
                 trees.setdefault((ledgers.locate("world"), ledgers.locate("meta")), (ledgers, []))[1].append(fix)
         for ledgers, fixes in trees.values():
-            commit.add_shared(fixes, partial(records, ledgers, commit.after))
+            commit.add_shared(fixes, partial(bookkeeping.records, ledgers, commit.after))
         return (yield)
 
 
@@ -48,12 +46,9 @@ def evolvelint_commit(commit: Commit, dry_run: bool) -> Generator[None, None, No
 def evolvelint_undo(undo: Undo) -> Generator[None, None, None]:
     if not _has_ledgers(undo):
         return (yield)
-    from evolvelint.subjects.ledgers.bookkeeping import place_of
-    from evolvelint.subjects.ledgers.locks import Locks
-
-    with Locks() as locks:
+    with ledgers_locks.Locks() as locks:
         for path in undo.paths:
-            if place_of(path, undo.fixture("ledgers")) and (reason := _lock(undo, locks, [path])):
+            if bookkeeping.place_of(path, undo.fixture("ledgers")) and (reason := _lock(undo, locks, [path])):
                 undo.veto(path, reason)
         return (yield)
 

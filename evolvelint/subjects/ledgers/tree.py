@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
+from evolvelint.engine import declarations, options
 from evolvelint.engine.config import Config
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
@@ -181,9 +182,6 @@ def _shared_options(config: Config) -> dict[str, Any]:
     given = config.rules.get(SCHEMA_RULE)
     if not given:
         return {}
-    from evolvelint.engine.declarations import declarations_of
-    from evolvelint.engine.options import checked
-
-    (declaration,) = declarations_of(ledgers)
+    (declaration,) = declarations.declarations_of(ledgers)
     names = given.keys() & declaration.options.keys()
-    return {name: checked(given[name], declaration, name, SCHEMA_RULE) for name in names}
+    return {name: options.checked(given[name], declaration, name, SCHEMA_RULE) for name in names}

@@ -13,11 +13,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace, contains
+from evolvelint.formats import dates
+from evolvelint.formats import markdown as formats_markdown
 from evolvelint.formats.document import Document
 from evolvelint.formats.dreaming_marks import MARKER_NAMESPACE
 from evolvelint.model import Span
 from evolvelint.subjects.agent_files import names_of, projects
 from evolvelint.subjects.applies import has_memory
+from evolvelint.subjects.memory import entries, references
 
 if TYPE_CHECKING:
     from evolvelint.formats.frontmatter import Frontmatter
@@ -68,16 +71,12 @@ class MemoryFile:
 
     @property
     def markdown(self) -> Markdown:
-        from evolvelint.formats.markdown import parse_markdown
-
-        return self.document.parsed(parse_markdown)
+        return self.document.parsed(formats_markdown.parse_markdown)
 
     @property
     def day(self) -> date | None:
         """The date in the file's name."""
-        from evolvelint.formats.dates import date_in_name
-
-        return date_in_name(self.name)
+        return dates.date_in_name(self.name)
 
     @property
     def folder_type(self) -> str | None:
@@ -105,43 +104,31 @@ class MemoryFile:
     @property
     def entries(self) -> Sequence[Entry]:
         """Its sections and list items, in order of position."""
-        from evolvelint.subjects.memory.entries import entries_of
-
-        return self.document.parsed(entries_of)
+        return self.document.parsed(entries.entries_of)
 
     def entries_at(self, offset: int) -> list[Entry]:
         """The entries around a character, innermost first."""
-        from evolvelint.subjects.memory.entries import around
-
-        return around(self.entries, offset)
+        return entries.around(self.entries, offset)
 
     @property
     def markers(self) -> Sequence[Marker]:
         """The comments by which OpenClaw's dreaming knows its own text."""
-        from evolvelint.subjects.memory.entries import markers_of
-
-        return markers_of(self.markdown) if MARKER_NAMESPACE in self.document.text else ()
+        return entries.markers_of(self.markdown) if MARKER_NAMESPACE in self.document.text else ()
 
     @property
     def references(self) -> Sequence[Reference]:
         """Its links, wikilinks and backticked paths, in order of position."""
-        from evolvelint.subjects.memory.references import references_of
-
-        return self.document.parsed(references_of)
+        return self.document.parsed(references.references_of)
 
     def resolve(self, reference: Reference) -> Resolution:
-        from evolvelint.subjects.memory.references import resolve
-
-        return resolve(self, reference)
+        return references.resolve(self, reference)
 
     @property
     def is_index(self) -> bool:
         """Whether it is mostly pointers to other Markdown files, rather than prose."""
         if self.kind == "data" or not (".md" in self.document.text or "[[" in self.document.text):
             return False
-        from evolvelint.subjects.memory.references import is_index
-
-        return self.document.parsed(is_index)
+        return self.document.parsed(references.is_index)
 
 
 class Memory:
@@ -237,12 +224,10 @@ class Memory:
     @cached_property
     def by_wiki_name(self) -> dict[str, list[str]]:
         """Memory files under what a wikilink may call them: the file's stem, or the `name` in its frontmatter."""
-        from evolvelint.subjects.memory.references import wiki_key
-
         found: dict[str, list[str]] = {}
         for file in self.files:
             stated = file.field("name") if file.kind == "typed" else None
-            for key in {wiki_key(file.name), wiki_key(str(stated or file.name))}:
+            for key in {references.wiki_key(file.name), references.wiki_key(str(stated or file.name))}:
                 found.setdefault(key, []).append(file.path)
         return found
 
@@ -271,8 +256,6 @@ class Memory:
         return self._markdown_kind(folders, name)
 
     def _markdown_kind(self, folders: list[str], name: str) -> Kind:
-        from evolvelint.formats.dates import date_in_name
-
         if folders and folders[0] in _ARCHIVES:
             return "archive"
         if name == "MEMORY.md" and not folders:
@@ -281,7 +264,7 @@ class Memory:
             return "note" if name.lower() in ("readme.md", "memory.md", "index.md", "template.md") else "typed"
         if not self._is_searched and not folders and name not in self._not_topics and not name[:4].isdigit():
             return "note" if name == "todos.md" else "typed"
-        return "daily" if folders in ([], ["daily"]) and date_in_name(name) else "note"
+        return "daily" if folders in ([], ["daily"]) and dates.date_in_name(name) else "note"
 
 
 def is_searched(workspace: Workspace) -> bool:

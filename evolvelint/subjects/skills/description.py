@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from evolvelint.formats import yaml_edit
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.formats.yaml_tree import Node
@@ -45,23 +46,19 @@ def misreading(skill: Skill) -> Misreading | None:
 
 
 def quote_description(document: Document, written: tuple[int, int]) -> Edit:
-    from evolvelint.formats.yaml_edit import in_quotes
-
     start, end = written
-    return Edit(document.path, start, end, in_quotes(document.text[start:end]))
+    return Edit(document.path, start, end, yaml_edit.in_quotes(document.text[start:end]))
 
 
 def escape_dashes(skill: Skill) -> list[Edit]:
     """Write each "---" in a value with an escape, which reads the same but is no fence to any host."""
-    from evolvelint.formats.yaml_edit import quoted, without_fence
-
     text, root, edits = skill.document.text, skill.frontmatter.tree.root, []
     pending = [root] if root else []
     while pending:
         node = pending.pop()
         pending += node.children if node.style != "alias" else []
         if node.kind == "scalar" and node.style in ("", '"', "'") and "---" in text[node.start : node.end]:
-            edits.append(Edit(skill.path, node.start, node.end, without_fence(quoted(node.text))))
+            edits.append(Edit(skill.path, node.start, node.end, yaml_edit.without_fence(yaml_edit.quoted(node.text))))
     return edits
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evolvelint.engine.workspace import Workspace
+from evolvelint.formats import markdown
 from evolvelint.hosts.skill_files import is_link, real_path
 from evolvelint.subjects.skills.skill import Skill
 
@@ -43,9 +44,7 @@ def broken_links(skill: Skill) -> Iterator[BrokenLink]:
         folder = real_path(workspace, skill.path).rpartition("/")[0]
     if not any(_missing(workspace, folder, target) for target in candidates):
         return
-    from evolvelint.formats.markdown import parse_opening
-
-    for link in parse_opening(skill.document).links:
+    for link in markdown.parse_opening(skill.document).links:
         if path := _missing(workspace, folder, link.target):
             written = text[link.target_start : link.target_end]
             yield BrokenLink(path, link.target_start, link.target_end, _respelt(workspace, folder, path, written))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from evolvelint.formats import frontmatter_repair
 from evolvelint.formats.document import Document
 from evolvelint.model import Edit
 from evolvelint.subjects.skills.harm import Harm, harm_in
@@ -29,16 +30,12 @@ def frontmatter_faults(document: Document) -> Sequence[Fault]:
     keys = "".join(frontmatter.tree.value or ()) if frontmatter.state == "ok" else ""
     if keys and ":" not in keys and "：" not in keys:
         return ()
-    from evolvelint.formats.frontmatter_repair import find_faults
-
-    return document.parsed(find_faults)
+    return document.parsed(frontmatter_repair.find_faults)
 
 
 def repair_frontmatter(document: Document, level: int = 0) -> Sequence[Edit]:
     """The edits that leave strictly valid frontmatter; none unless every fault has a repair at this safety level."""
-    from evolvelint.formats.frontmatter_repair import repair
-
-    return repair(document, level) if not document.problem else ()
+    return frontmatter_repair.repair(document, level) if not document.problem else ()
 
 
 def encoding_harm(skill: Skill) -> Harm | None:
@@ -51,10 +48,8 @@ def encoding_harm(skill: Skill) -> Harm | None:
 
 def fault_harm(skill: Skill, fault: Fault) -> Harm | None:
     """What this fault would cost if it were the only one."""
-    from evolvelint.formats.frontmatter_repair import spliced
-
     others = [other for other in frontmatter_faults(skill.document) if other is not fault]
     splices = [splice for other in others for splice in other.splices or [(other.start, other.end, "")]]
     # A host that quotes the value to get past it may then refuse it for its type.
     causes = (*_SYNTAX, "no-description" if fault.key in (None, "description") else str(fault.key))
-    return harm_in(skill, spliced(skill.document, splices), causes)
+    return harm_in(skill, frontmatter_repair.spliced(skill.document, splices), causes)

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.engine.workspace import Workspace
+from evolvelint.formats import jsonl
 from evolvelint.formats.document import Document
 from evolvelint.subjects.agent_files import TEXTS, kinds_in_play, paths_of
 from evolvelint.subjects.applies import has_memory
+from evolvelint.subjects.memory import entries
 from evolvelint.subjects.memory.files import Memory, is_regular
 from evolvelint.subjects.memory.upkeep.text import lines_with, markdown_of, utf8
 
@@ -75,10 +77,10 @@ def memory_logs(memory: Memory) -> list[str]:
 
 def torn_rows(workspace: Workspace, path: str) -> list[Row]:
     """The rows that do not parse. A `#` line is a comment that someone meant."""
-    from evolvelint.formats.jsonl import parse_rows
-
     return [
-        row for row in parse_rows(b"" if it.startswith(b"#") else it for it in workspace.lines(path)) if row.problem
+        row
+        for row in jsonl.parse_rows(b"" if it.startswith(b"#") else it for it in workspace.lines(path))
+        if row.problem
     ]
 
 
@@ -114,11 +116,9 @@ def _split_markers(document: Document) -> Iterator[Marker]:
     """The dreaming markers that have lost their other half, or their bullet."""
     if b"<!-- openclaw" not in utf8(document):
         return
-    from evolvelint.subjects.memory.entries import markers_of
-
     unclosed: dict[str, Marker] = {}
     below = re.compile(r"[ \t\r]*\n[ \t]*(?:[-*+] |(<!-- openclaw-memory-promotion:))")
-    for marker in markers_of(markdown_of(document)):
+    for marker in entries.markers_of(markdown_of(document)):
         if document.text[max(marker.start - 4, 0) : marker.start].rpartition("\n")[2].strip():
             continue  # quoted inside a promoted snippet
         if marker.kind == "start":

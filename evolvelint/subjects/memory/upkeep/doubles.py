@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from evolvelint.formats.document import Document
+from evolvelint.subjects.memory import repeats
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep.text import markdown_of, utf8
 
@@ -36,11 +37,9 @@ def _repeat_finder(kind: str) -> Callable[[Document], list[Repeat]]:
 def _repeats(document: Document, kind: str) -> list[Repeat]:
     if _is_transcript(utf8(document)) or not _may_repeat(utf8(document), kind):
         return []
-    from evolvelint.subjects.memory.repeats import find_repeats
-
     text, log = document.text, kind in LOGS
     runs: list[Repeat] = []
-    for repeat in find_repeats(markdown_of(document)):
+    for repeat in repeats.find_repeats(markdown_of(document)):
         if runs and repeat.title is None and not text[runs[-1].end : repeat.start].strip():
             runs[-1] = runs[-1]._replace(end=repeat.end)
         else:

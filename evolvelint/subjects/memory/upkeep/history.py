@@ -15,6 +15,7 @@ from evolvelint.formats.document import Document
 from evolvelint.model import CannotRun, Skip
 from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.memory.files import Memory
+from evolvelint.subjects.memory.upkeep import loss as upkeep_loss
 from evolvelint.subjects.memory.upkeep.text import utf8
 
 if TYPE_CHECKING:
@@ -54,8 +55,6 @@ def lost_since(memory: Memory, git: Git, serious: Callable[[Loss], bool]) -> lis
     if not all(map(workspace.exists, changed)):
         moved = {_blob_id(workspace, path, like=committed[changed[0]]) for path in fresh}
         changed = [path for path in changed if committed[path] not in moved]
-    from evolvelint.subjects.memory.upkeep.loss import added_lines, dropped
-
     (commit, _), *blobs = _objects(git, [f"{git.since}^0", *(committed[path] for path in changed)])
     if any(not data and id not in _EMPTY_BLOBS for id, data in blobs):
         git._failures.append("git lacks an earlier version, as in a partial clone")
@@ -67,7 +66,7 @@ def lost_since(memory: Memory, git: Git, serious: Callable[[Loss], bool]) -> lis
         if deleted or new.readable:
             old, kind = _plain_text(path, data), file.kind if file else "main"
             old = _without_frontmatter(path, old) if deleted else _without_evicted(old, new.text)
-            loss, lines = dropped(old, new.text), added_lines(old, new.text)
+            loss, lines = upkeep_loss.dropped(old, new.text), upkeep_loss.added_lines(old, new.text)
             added[path] = [] if loss.replaced else lines
             suspects.append(Lost(path, kind, loss, len(lines), deleted, commit[:12]))
     return _found_nowhere(workspace, git, suspects, added, fresh, serious)
@@ -75,14 +74,12 @@ def lost_since(memory: Memory, git: Git, serious: Callable[[Loss], bool]) -> lis
 
 def is_regenerated(git: Git, lost: Lost) -> bool:
     """Whether the file's last committed changes overwrote it too, as a job does with its latest report."""
-    from evolvelint.subjects.memory.upkeep.loss import text_loss
-
     commits = git.run("--literal-pathspecs", "rev-list", f"-{_RECENT + 1}", lost.commit, "--", lost.path) or b""
     names = [f"{commit}:./{lost.path}" for commit in commits.decode().split()]
     if len(names) <= _LAST or "\n" in lost.path:
         return False
     texts = [_plain_text(lost.path, data) for _, data in _objects(git, names)]
-    overwrote = [text_loss(old, new) is not None for new, old in pairwise(texts)]
+    overwrote = [upkeep_loss.text_loss(old, new) is not None for new, old in pairwise(texts)]
     return all(overwrote[:_LAST]) or 2 * sum(overwrote) >= _RECENT
 
 
@@ -158,13 +155,12 @@ def _found_nowhere(
     serious: Callable[[Loss], bool],
 ) -> list[Lost]:
     """Look in the likeliest places first, and stop as soon as nothing worth reporting is left."""
-    from evolvelint.subjects.memory.upkeep.loss import NewText, Search
 
     def left(found: Iterator[Lost]) -> list[Lost]:
         return [it for it in found if it.loss.lines and (_says_something(it.loss) if it.deleted else serious(it.loss))]
 
     def searched(suspects: list[Lost], paths: Iterator[str], sizes: Mapping[str, int]) -> list[Lost]:
-        search = Search(it.loss for it in suspects)
+        search = upkeep_loss.Search(it.loss for it in suspects)
         while search.wanted and (path := next(paths, None)):
             document = workspace.read(path)
             # Only a changed file can hold rewrapped text. In an unchanged one, look for exact lines.
@@ -176,11 +172,11 @@ def _found_nowhere(
 
     suspects = left(iter(suspects))
     suspects = searched(suspects, iter([*fresh, *added]), {})
-    suspects = left(it._replace(loss=NewText(added[it.path]).excuse(it.loss)) for it in suspects)
+    suspects = left(it._replace(loss=upkeep_loss.NewText(added[it.path]).excuse(it.loss)) for it in suspects)
     if suspects:
         # Text that moves is often touched up on the way, as a relative link must be.
         written = [*added.values(), *(workspace.read(path).text.split("\n") for path in fresh)]
-        new_text = NewText(line for lines in written for line in lines)
+        new_text = upkeep_loss.NewText(line for lines in written for line in lines)
         suspects = left(it._replace(loss=new_text.excuse(it.loss, nearly_whole=True)) for it in suspects)
     return suspects and searched(suspects, _text_files(workspace), _committed_sizes(git))
 

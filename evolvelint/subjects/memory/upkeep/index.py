@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from evolvelint.subjects.memory import references
 from evolvelint.subjects.memory.files import TYPES, Memory, MemoryFile, is_searched
 from evolvelint.subjects.memory.upkeep.text import line_around, utf8
 from evolvelint.subjects.memory.upkeep.typed import topics_among, type_of
@@ -104,11 +105,9 @@ def long_entries(index: MemoryFile, longest: int) -> list[int]:
 
 def entry_line(index: MemoryFile, topic: MemoryFile, longest: int) -> str:
     """`- [Title](file.md) — description`, from the file's own words, and no longer than `longest` if it can be."""
-    from evolvelint.subjects.memory.references import link_target
-
     heading = next((section.title for section in topic.markdown.sections), "")
     title = _one_line(topic.field("name") or heading or topic.name.removesuffix(".md"))
-    target = link_target(index.path, topic.path)
+    target = references.link_target(index.path, topic.path)
     title = shortened(re.sub(r"[][\\`<]", "", title), max(longest - len(f"- []({target})"), 20))
     line = f"- [{title}]({target})"
     room = longest - len(line) - len(" — ")

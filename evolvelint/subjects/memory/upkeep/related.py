@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.files import Memory, MemoryFile, is_regular
+from evolvelint.subjects.memory.upkeep import index
 from evolvelint.subjects.memory.upkeep.typed import topics_among, type_of
 
 __all__ = ["KNOWLEDGE", "Group", "knowledge_draft", "related_groups"]
@@ -63,15 +64,13 @@ def knowledge_draft(group: Group, path: str, today: str) -> str:
     """A page that links the memories, for the agent to fill with what they have in common."""
     import frontmatter
 
-    from evolvelint.subjects.memory.upkeep.index import entry_line
-
     page = MemoryFile(group.members[0].memory, path, "note")
     body = [
         f"# {group.topic}",
         "",
         "These memories share a subject. Write here what they teach together, then remove `status: draft`.",
         "",
-        *(entry_line(page, member, 300) for member in group.members),
+        *(index.entry_line(page, member, 300) for member in group.members),
     ]
     description = f"What {len(group.members)} related memories say about {group.topic}"
     post = frontmatter.Post("\n".join(body), name=group.topic, description=description, status="draft", created=today)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from evolvelint.formats import markdown
 from evolvelint.formats.document import Document
 
 if TYPE_CHECKING:
@@ -14,9 +15,7 @@ __all__ = ["markdown_of"]
 
 
 def markdown_of(document: Document) -> Markdown:
-    from evolvelint.formats.markdown import parse_markdown
-
-    return document.parsed(parse_markdown)
+    return document.parsed(markdown.parse_markdown)
 
 
 def utf8(document: Document) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
+from evolvelint.formats import dates, frontmatter_repair
 from evolvelint.model import Skip
 from evolvelint.subjects.memory.files import TYPES, Memory, MemoryFile
 from evolvelint.subjects.memory.upkeep.text import utf8
@@ -21,19 +22,17 @@ _VAULT_NOTES = 50
 
 
 def field_date(file: MemoryFile, key: str) -> date | None:
-    from evolvelint.formats.dates import as_date
-
     value = file.field(key)
-    return None if value is None else as_date(value)
+    return None if value is None else dates.as_date(value)
 
 
 def syntax_fault(file: MemoryFile) -> Fault | None:
     """The first thing that keeps its frontmatter from being read. Having none at all is not one."""
     if file.frontmatter.state == "ok":
         return None
-    from evolvelint.formats.frontmatter_repair import find_faults
-
-    return next((fault for fault in file.document.parsed(find_faults) if fault.kind != "absent"), None)
+    return next(
+        (fault for fault in file.document.parsed(frontmatter_repair.find_faults) if fault.kind != "absent"), None
+    )
 
 
 def missing_fields(file: MemoryFile) -> list[str]:
