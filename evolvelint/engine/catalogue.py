@@ -41,3 +41,5 @@ class Catalogue(NamedTuple):
     commands: Mapping[str, Command] = {}
     write_hooks: Sequence[str] = ()  # modules that implement evolvelint_commit or evolvelint_undo
     include: Sequence[str] = ()  # modules whose own catalogues belong to this one
+    # Modules of sources, each with the rules that it has evidence for. A rule runs wherever one of its sources applies.
+    sources: Sequence[Family] = ()

@@ -1,4 +1,4 @@
-"""The decorators that plugins declare rules, fixers and fixtures with."""
+"""The decorators that plugins declare rules, fixers, fixtures and sources of evidence with."""
 
 from __future__ import annotations
 
@@ -49,11 +49,20 @@ class Rule(Declaration):
 
 
 class Fixer(Declaration):
-    def __init__(self, function: Callable[..., Any], rule: str, level: int, serial: bool) -> None:
+    def __init__(
+        self, function: Callable[..., Any], rule: str, level: int, serial: bool, when: Callable[[Finding], bool] | None
+    ) -> None:
         super().__init__(function)
         self.rule = rule
         self.level = level
         self.serial = serial
+        self.when = when
+
+
+class Source(Declaration):
+    def __init__(self, function: Callable[..., Any], rule: str) -> None:
+        super().__init__(function)
+        self.rule = rule
 
 
 class Fixture(Declaration):
@@ -88,17 +97,32 @@ def rule(
     return declare
 
 
-def fixer(rule: str, *, level: int, serial: bool = False) -> Callable[[FixerFunction], FixerFunction]:
+def fixer(
+    rule: str, *, level: int, serial: bool = False, when: Callable[[Finding], bool] | None = None
+) -> Callable[[FixerFunction], FixerFunction]:
     """Declare a generator of the operations that repair one finding of `rule`. Yielding nothing declines.
 
     A `serial` fixer's fixtures show every fix planned before it, so it can hand out the next free id; it must find
-    its target by `finding.subject` or `finding.data`, because positions may have moved.
+    its target by `finding.subject` or `finding.data`, because positions may have moved. With `when`, the fixer and its
+    fixtures run only for a finding of which that is true.
     """
     if level not in range(PROPOSAL_LEVEL + 1):
         raise UsageError(f"fixer for {rule}: level must be 0, 1, 2 or 3, not {level!r}")
 
     def declare(function: FixerFunction) -> FixerFunction:
-        Fixer(function, rule, level, serial)
+        Fixer(function, rule, level, serial, when)
+        return function
+
+    return declare
+
+
+def source(rule: str) -> Callable[[FixtureFunction], FixtureFunction]:
+    """Declare a generator of evidence for `rule`, in the models of `evolvelint.evidence`."""
+    if not isinstance(rule, str):
+        raise UsageError('a source needs the id of a rule, as in @source("gate-retirement")')
+
+    def declare(function: FixtureFunction) -> FixtureFunction:
+        Source(function, rule)
         return function
 
     return declare

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from types import GeneratorType
 from typing import Any
 
-from evolvelint.engine.declarations import Declaration, Fixture
-from evolvelint.engine.registry import Plugin
+from evolvelint.engine import sources
+from evolvelint.engine.declarations import Declaration, Fixture, Rule
+from evolvelint.engine.registry import EVIDENCE, Plugin
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 
@@ -21,6 +23,7 @@ class Fixtures:
 
     def __init__(self, session: Session, workspace: Workspace) -> None:
         self.workspace = workspace
+        self._session = session
         self._registry = session.registry
         self._given: dict[str, Any] = {
             "workspace": workspace,
@@ -37,6 +40,8 @@ class Fixtures:
         return self._value(self._registry.fixture(name, asker), options, NONE)
 
     def call(self, declaration: Declaration, options: Options, subjects: Subjects) -> Any:
+        if isinstance(declaration, Rule) and EVIDENCE in declaration.fixtures:
+            subjects = {**subjects, EVIDENCE: self._evidence(declaration.id, options)}
         arguments = [self._value(fixture, options, subjects) for fixture in self._registry.arguments(declaration)]
         if not options:
             return declaration.function(*arguments)
@@ -60,6 +65,10 @@ class Fixtures:
         chosen = [(name, repr(options[name])) for one in behind for name in one.options if name in options]
         current = [id(subjects[one]) for one in behind if one in subjects]
         return (fixture, *chosen, *current) if chosen or current else fixture
+
+    def _evidence(self, rule: str, options: Options) -> sources.Evidence:
+        applying = partial(self._session.sources_for, rule, self.workspace)
+        return sources.Evidence(self._registry, applying, lambda source: self.call(source, options, NONE))
 
     def _value(self, fixture: Fixture | str, options: Options, subjects: Subjects) -> Any:
         if fixture in subjects:

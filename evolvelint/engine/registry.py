@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from evolvelint.engine import suggest
 from evolvelint.engine.catalogue import Catalogue, Command, Family
-from evolvelint.engine.declarations import Declaration, Fixer, Fixture, Rule, declarations_of
+from evolvelint.engine.declarations import Declaration, Fixer, Fixture, Rule, Source, declarations_of
 from evolvelint.engine.kinds import Kind
 from evolvelint.engine.plugins import Plugins
 from evolvelint.lazy import resolved
@@ -15,6 +15,7 @@ from evolvelint.model import UsageError
 
 BUILT_IN = "evolvelint"
 ENGINE_FIXTURES = ("workspace", "config", "now", "environ", "git", "hosts")
+EVIDENCE = "evidence"  # as a parameter of a rule, what its sources have read
 _BUILT_IN_CATALOGUE = "evolvelint.builtin"
 
 
@@ -43,6 +44,8 @@ class Registry:
         self._rules: dict[str, Rule] = {}
         self._fixers: dict[str, list[Fixer]] = {}
         self._fixer_modules: dict[str, list[Offered]] = {}
+        self._sources: dict[str, list[Source]] = {}  # by rule id, like the next
+        self._source_families: dict[str, list[Offered]] = {}
         self._write_hooks: list[Offered] = []
         self._imported: set[str] = set()
         self._owners: dict[Declaration, Plugin] = {}
@@ -91,6 +94,23 @@ class Registry:
             self._import(plugin, module)
         return sorted(self._fixers.get(rule, ()), key=lambda fixer: (fixer.level, fixer.plugin != BUILT_IN))
 
+    def source_families(self, rule: str) -> list[Offered]:
+        """The modules that hold a rule's sources, as `Family`. One that no catalogue lists applies everywhere."""
+        listed = self._source_families.get(rule, [])
+        modules = {family.module for _, family in listed}
+        loose = {it.function.__module__: self._owners[it] for it in self._sources.get(rule, ())}
+        everywhere = (Offered(plugin, Family(name, [rule], lambda _: True)) for name, plugin in loose.items())
+        return [*listed, *(it for it in everywhere if it.value.module not in modules)]
+
+    def sources(self, rule: str, families: Iterable[Offered]) -> list[Source]:
+        """A rule's sources in these modules."""
+        found = []
+        for plugin, family in families:
+            if Offered(plugin, family) in self._source_families.get(rule, ()):
+                self._import(plugin, family.module)
+            found += [it for it in self._sources.get(rule, ()) if it.function.__module__ == family.module]
+        return list(filter(self.is_usable, found))
+
     def host(self, name: str) -> Any:
         """A host's class, or None if its plugin cannot import it."""
         plugin, reference = self.offered("host", name)
@@ -130,9 +150,11 @@ class Registry:
     def arguments(self, declaration: Declaration) -> tuple[Fixture | str, ...]:
         """The fixture behind each positional parameter."""
         if declaration not in self._arguments:
-            owner, is_fixer = self._owners.get(declaration), isinstance(declaration, Fixer)
+            owner = self._owners.get(declaration)
+            takes_evidence = isinstance(declaration, Rule) and not (owner and EVIDENCE in owner.fixtures)
+            given = "finding" if isinstance(declaration, Fixer) else EVIDENCE if takes_evidence else None
             self._arguments[declaration] = tuple(
-                name if is_fixer and name == "finding" else self.fixture(name, owner) for name in declaration.fixtures
+                name if name == given else self.fixture(name, owner) for name in declaration.fixtures
             )
         return self._arguments[declaration]
 
@@ -150,8 +172,10 @@ class Registry:
     def is_usable(self, declaration: Declaration) -> bool:
         """Whether all that a declaration names exists. If not, its plugin is blamed."""
         try:
-            if isinstance(declaration, Fixer):
+            if isinstance(declaration, Fixer | Source):
                 self.offered("rule id", declaration.rule)
+            if isinstance(declaration, Source) and EVIDENCE not in self.rule(declaration.rule).fixtures:
+                raise UsageError(f"the rule '{declaration.rule}' takes no evidence")
             for kind in sorted(declaration.kinds) if isinstance(declaration, Rule) else ():
                 if not any(kind in it.traits for it in self.kinds.values()):
                     self.offered("kind", kind)
@@ -162,8 +186,9 @@ class Registry:
         return True
 
     def options(self, rule: str) -> dict[str, Declaration]:
-        """A rule's options and who declares each: the rule, its fixers, or their fixtures."""
-        own: list[Declaration] = [*filter(self.is_usable, [self.rule(rule), *self.fixers(rule)])]
+        """A rule's options and who declares each: the rule, its sources, its fixers, or their fixtures."""
+        sources = self.sources(rule, self.source_families(rule))
+        own: list[Declaration] = [*filter(self.is_usable, [self.rule(rule), *sources, *self.fixers(rule)])]
         options: dict[str, Declaration] = {}
         for declaration in [*own, *(fixture for one in own for fixture in self.needed_by(one))]:
             options |= {name: declaration for name in declaration.options if name not in options}
@@ -196,6 +221,9 @@ class Registry:
         for module, ids in catalogue.fixers.items():
             for id in ids:
                 self._fixer_modules.setdefault(id, []).append(Offered(plugin, module))
+        for family in catalogue.sources:
+            for id in family.rules:
+                self._source_families.setdefault(id, []).append(Offered(plugin, family))
         for module, names in catalogue.fixtures.items():
             plugin.fixtures |= dict.fromkeys(names, module)
         if not all(isinstance(command, Command) for command in catalogue.commands.values()):
@@ -248,6 +276,8 @@ class Registry:
                     plugin.fixtures[declaration.name] = declaration
             elif isinstance(declaration, Fixer) and declaration not in self._fixers.setdefault(declaration.rule, []):
                 self._fixers[declaration.rule].append(declaration)
+            elif isinstance(declaration, Source) and declaration not in self._sources.setdefault(declaration.rule, []):
+                self._sources[declaration.rule].append(declaration)
 
     def _may_declare(self, plugin: Plugin, rule: Rule, listed: bool) -> bool:
         if not listed:

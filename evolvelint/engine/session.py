@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from evolvelint.engine import config_file, options, patterns, suggest
 from evolvelint.engine.config import CONFIG_NAME, Config, is_glob, matches
-from evolvelint.engine.declarations import Rule
+from evolvelint.engine.declarations import Rule, Source
 from evolvelint.engine.discovery import Discovery
 from evolvelint.engine.git import Git
-from evolvelint.engine.registry import BUILT_IN, Registry
+from evolvelint.engine.registry import BUILT_IN, Offered, Registry
 from evolvelint.engine.workspace import Workspace
 from evolvelint.model import SEVERITIES, Finding, Severity, UsageError
 
@@ -86,8 +86,7 @@ class Session:
         rules = []
         for id in filter(self.selects, self.registry.rule_ids):
             named = id in self.config.rules or id in self.config.select
-            # An option can point a rule at files of its own, in a folder of any kind.
-            if not self._applies(id, workspace) and not (self.options(id) and workspace.scope is None):
+            if not self._applies(id, workspace) and not self._source_families(id, workspace):
                 continue
             rule = self.registry.rule(id)
             fits = not rule.kinds or rule.kinds & (workspace.kinds | workspace.traits)
@@ -95,12 +94,30 @@ class Session:
                 rules.append(rule)
         return rules
 
+    def sources_for(self, rule: str, workspace: Workspace) -> list[Source]:
+        return self.registry.sources(rule, self._source_families(rule, workspace))
+
+    def _source_families(self, rule: str, workspace: Workspace) -> list[Offered]:
+        """Those that apply. One with no test of its own applies where the rule's family does."""
+        return [
+            it
+            for it in self.registry.source_families(rule)
+            if (self._passes(it, workspace) if it.value.applies else self._applies(rule, workspace))
+        ]
+
     def _applies(self, rule: str, workspace: Workspace) -> bool:
         family = self.registry.families.get(rule)
+        if not family or not family.applies:
+            return True
+        is_met = self._passes(Offered(self.registry.offered("rule id", rule).plugin, family), workspace)
+        # An option can point a rule at files of its own, in a folder of any kind.
+        return is_met or bool(self.options(rule) and workspace.scope is None)
+
+    def _passes(self, family: Offered, workspace: Workspace) -> bool:
         try:
-            return not family or not family.applies or family.applies(workspace)
+            return bool(family.value.applies(workspace))
         except Exception as error:
-            self.registry.plugins.blame(self.registry.offered("rule id", rule).plugin.name, error)
+            self.registry.plugins.blame(family.plugin.name, error)
             return False
 
     def _open_host(self, name: str, view: Workspace) -> Any:

@@ -63,6 +63,8 @@ class Offers:
         summary = headline[0].lower() + headline[1:] if headline[1:2].islower() else headline
         fix = Fix(finding, self._level(fixer), summary, (), fixtures.workspace)
         try:
+            if fixer.when and not fixer.when(finding):
+                return None
             subjects = {**self._subjects(finding, fixer, fixtures), "finding": finding}
             yielded = list(fixtures.call(fixer, self.lint.session.options(finding.rule), subjects) or ())
             fix.summary = next((str(it.text) for it in reversed(yielded) if isinstance(it, Summary)), summary)
