@@ -127,12 +127,16 @@ def description(skill: Skill) -> Iterator[Finding]:
             yield harm.finding(skill, where, misread.reason, data=data, proposal=proposal)
             return
         effect = "change the description" if misread.kind in ("marker", "not-text") else "cut the description"
+        written = document.text[slice(*misread.written)] if misread.kind == "marker" and misread.written else ""
+        misled = [it for it in skill.hosts if not written or it.examine_skill(document).description != written]
+        if not misled:
+            return
         yield Finding(
             where,
-            f"{say(skill.hosts, effect)}: {misread.reason}",
+            f"{say(misled, effect)}: {misread.reason}",
             severity=_IF_MISREAD.get(misread.kind, "warning"),
             subject=skill.name,
-            hosts=[host.name for host in skill.hosts],
+            hosts=[host.name for host in misled],
             data=data,
             proposal=proposal,
         )

@@ -51,6 +51,6 @@ def key_typo(skill: Skill) -> Iterator[Finding]:
         reason, proposal = f"the key is spelt `{meant}`", f"rename it to `{meant}`"
         if meant == "description" and (harm := harm_from(skill, "no-description")):
             yield harm.finding(skill, where, f"{reason}, not `{key}`", data=data, proposal=proposal)
-        elif hosts := readers_of(skill, meant):
+        elif hosts := [it for it in readers_of(skill, meant) if meant not in it.examine_skill(skill.document).fields]:
             message, names = f"{say(hosts, f'ignore `{key}`')}: {reason}", [host.name for host in hosts]
             yield Finding(where, message, subject=skill.name, hosts=names, data=data, proposal=proposal)

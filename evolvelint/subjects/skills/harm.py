@@ -52,8 +52,12 @@ class Harm(NamedTuple):
     ) -> Finding:
         """An error if a targeted host suffers, and a warning if another would. `more` goes to `Finding`."""
         by_effect: dict[str, list[Host]] = {}
+        apart: dict[Host, str] = {}
+        named = _named([host for host, _ in self.losses])
         for host, loss in sorted(self.losses, key=lambda pair: not pair[1].fatal):
-            if not any(host in hosts for hosts in by_effect.values()):
+            if host not in named:
+                apart.setdefault(host, f"{say([host], loss.effect, would=not self.targeted)} too")
+            elif not any(host in hosts for hosts in by_effect.values()):
                 by_effect.setdefault(loss.effect, []).append(host)
         consequence = ", and ".join(say(hosts, effect, would=not self.targeted) for effect, hosts in by_effect.items())
         return Finding(
@@ -63,17 +67,22 @@ class Harm(NamedTuple):
             subject=skill.name,
             hosts=self.hosts,
             data={"cause": self.cause, **more.pop("data", {})},
+            details=[*more.pop("details", ()), *apart.values()],
             **more,
         )
 
 
 def say(hosts: Sequence[Host], effect: str, *, would: bool = False) -> str:
     """A clause such as "OpenClaw and Codex drop this skill", from the effect "drop this skill"."""
-    titles = [host.title for host in hosts]
+    titles = [host.title for host in _named(hosts)]
     titles[1:] = [title.replace("The ", "the ") for title in titles[1:]]
     verb, _, rest = effect.partition(" ")
     verb = f"would {verb}" if would else verb if len(titles) > 1 else f"{verb}s"
     return f"{listed(titles)} {verb} {rest}"
+
+
+def _named(hosts: Sequence[Host]) -> Sequence[Host]:
+    return [host for host in hosts if host._shares_messages] or hosts
 
 
 def harm_from(skill: Skill, *causes: str) -> Harm | None:
