@@ -12,6 +12,7 @@ _HOSTS_AND_KINDS = (
     "evolvelint.subjects.kinds",
     "evolvelint.hosts.claude_code.catalogue",
     "evolvelint.hosts.codex.catalogue",
+    "evolvelint.hosts.gemini_cli.catalogue",
     "evolvelint.hosts.agentskills.catalogue",
 )
 
