@@ -63,7 +63,7 @@ class Discovery:
                 kinds = kinds if changed is None else changed
         present = [kind for kind in self.kinds if kind.name in kinds]
         hosts = named_hosts or [
-            *(host for kind in present for host in kind.hosts),
+            *(host for kind in present for host in self._ask(kind, partial(_hosts_in, workspace, present)) or ()),
             *self._self_detecting_hosts(workspace),
         ]
         known = self._registry.host_names
@@ -200,6 +200,10 @@ def _is_well_formed(kind: Kind) -> bool:
 
 def _kinds_with_hosts(workspace: Workspace, kinds: Set[str], named: Set[str], kind: Kind) -> Set[str]:
     return set(_list_of(str, kind.with_hosts_named(workspace, kinds, named), "with_hosts_named"))
+
+
+def _hosts_in(workspace: Workspace, present: Sequence[Kind], kind: Kind) -> list[str]:
+    return _list_of(str, kind.hosts_in(workspace, present), "hosts_in")
 
 
 def _installations_of(environ: Mapping[str, str], kind: Kind) -> dict[str, list[str]]:

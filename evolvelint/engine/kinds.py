@@ -65,6 +65,10 @@ class Kind:
         """Whether the marks that `detect` saw are better explained by the folder's other kinds, with these traits."""
         return False
 
+    def hosts_in(self, workspace: Workspace, present: Sequence[Kind]) -> Sequence[str]:
+        """The hosts that this kind brings to a workspace whose kinds are `present`."""
+        return self.hosts
+
     def holds_memory(self, folder: str) -> bool:
         """Whether an absolute path alone shows that the agent keeps memory there, before any file marks it."""
         return False

@@ -6,7 +6,7 @@ import os
 from collections.abc import Set
 from pathlib import Path
 
-from evolvelint.engine.kinds import Kind
+from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
 
 # What makes a folder a plugin, and the folders in which a skill keeps samples, and ports to other programs.
@@ -14,6 +14,17 @@ PLUGIN_MARKS = ("plugin.json", ".claude-plugin", ".codex-plugin", "openclaw.plug
 ASSET_FOLDERS = frozenset(
     {"assets", "templates", "template", "examples", "example", "references", "tests", "test", "fixtures", "samples"}
     | {"docs", "dist", "build", "vendor", "evals", "codex", "claude", "cursor", "codebuddy", "kiro", "gemini"}
+)
+SAMPLE_FOLDERS = frozenset({"templates", "template", "examples", "samples", "tests", "test", "fixtures", "testdata"})
+_PROGRAM_MARKS = (
+    "src",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "Cargo.toml",
+    "go.mod",
+    "CMakeLists.txt",
+    "pom.xml",
 )
 
 
@@ -23,6 +34,40 @@ class Project(Kind):
     def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
         changed = super().with_hosts_named(workspace, kinds, named)
         return changed & kinds if "collection" in kinds else changed
+
+
+class Plugin(Kind):
+    """A package for one host. Its skills are judged for that host, and not for all as a collection's are."""
+
+    def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
+        return "agent-home" in traits
+
+    def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
+        return super().with_hosts_named(workspace, kinds, named) & kinds
+
+    def detect_below(self, workspace: Workspace, finder: Finder) -> bool:
+        """A skill that is a plugin too, or a repository that keeps its plugins in `plugins`."""
+        entries = workspace.entries()
+        inner = [f"plugins/{name}" for name in workspace.entries("plugins")] if "plugins" in entries else []
+        if not any(mark in workspace.entries(folder) for folder in ("", *inner) for mark in self.marks):
+            return False
+        found = finder.kinds_of(workspace)
+        return not any(kind.name in found and "agent-home" in kind.traits for kind in finder.kinds)
+
+
+def plugin_hosts(workspace: Workspace, path: str) -> set[str]:
+    """The hosts of the nearest plugin that holds this file; none if it is in no plugin."""
+    plugins = [kind for kind in workspace._registered_kinds if "plugin" in kind.traits]
+    while path:
+        entries = workspace.entries(path := path.rpartition("/")[0])
+        if found := {host for kind in plugins for mark in kind.marks if mark in entries for host in kind.hosts}:
+            return found
+    return set()
+
+
+def is_a_program(folder: Workspace) -> bool:
+    """Whether it holds source code, so that a MEMORY.md may well be about the program."""
+    return any(mark in folder.entries() for mark in _PROGRAM_MARKS)
 
 
 def is_inside_a_skill(workspace: Workspace) -> bool:

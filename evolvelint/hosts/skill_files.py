@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
+from evolvelint.hosts import copies
 from evolvelint.hosts.base import SkillFate
 from evolvelint.hosts.skill_reading import SKILL_FILE, Reading
 
@@ -68,8 +69,11 @@ def covers(workspace: Workspace, path: str) -> bool:
 
 @once
 def listed_files(workspace: Workspace) -> tuple[str, ...]:
-    """The skill files that the user asked about, wherever they lie. Linked folders are not entered."""
-    return tuple(filter(is_skill_file, workspace.files()))
+    """The skill files that the user asked about, apart from copies. Linked folders are not entered."""
+    found = tuple(filter(is_skill_file, workspace.files()))
+    if "agent-home" in workspace.traits or all(path.startswith(installed_prefixes(workspace)) for path in found):
+        return found
+    return tuple(copies.own_files(workspace, found, in_project="project" in workspace.traits))
 
 
 @once

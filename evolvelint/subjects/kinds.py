@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from itertools import islice
 
 from evolvelint.engine.catalogue import Catalogue
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
+from evolvelint.hosts import copies
 from evolvelint.hosts.layouts import is_inside_a_skill
 
 # Whom a collection is judged for, and whose verdict on a skill is told even where they are not targeted.
@@ -46,10 +47,16 @@ class SkillCollection(Kind):
             return False
         own_folders = {f"/{part}/" for kind in finder.kinds if "project" in kind.traits for part in kind.parts}
         paths = workspace._descend("") if workspace.scope is None else workspace.files()
-        return any(
-            path[-9:].lower() in ("skill.md", "/skill.md") and not any(it in f"/{path}" for it in own_folders)
-            for path in paths
-        )
+        skills = (path for path in paths if path[-9:].lower() in ("skill.md", "/skill.md"))
+        loose = (path for path in skills if not any(it in f"/{path}" for it in own_folders))
+        if any(kind.name in found and "project" in kind.traits for kind in finder.kinds):
+            return bool((all_loose := list(loose)) and copies.own_files(workspace, all_loose, in_project=True))
+        return next(loose, None) is not None
+
+    def hosts_in(self, workspace: Workspace, present: Sequence[Kind]) -> Sequence[str]:
+        """A plugin at the top says whom the skills are for."""
+        marks = (mark for kind in present if "plugin" in kind.traits for mark in kind.marks)
+        return () if any(mark in workspace.entries() for mark in marks) else self.hosts
 
     def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
         return kinds

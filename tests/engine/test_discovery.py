@@ -34,7 +34,7 @@ def tree(root, paths):
         ("SKILL.md SOUL.md MEMORY.md", "openclaw"),
         ("SKILL.md SOUL.md memory/a.md skills/a/SKILL.md", "openclaw"),
         ("skills/a/SKILL.md AGENTS.md TOOLS.md", "collection codex"),
-        ("skills/a/SKILL.md SOUL.md .claude-plugin/plugin.json", "collection"),
+        ("skills/a/SKILL.md SOUL.md .claude-plugin/plugin.json", "collection claude-plugin"),
         ("MEMORY.md topic.md", "claude-memory"),
         ("CLAUDE.md .claude/skills/a/SKILL.md", "claude-code"),
         ("AGENTS.md .agents/skills/a/SKILL.md", "codex"),

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence, Set
 from pathlib import Path
 
 from evolvelint.engine.catalogue import Catalogue
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
-from evolvelint.hosts.layouts import Project, holds_other_data
+from evolvelint.hosts.layouts import Plugin, Project, holds_other_data, is_a_program
+
+_TYPED_MEMORY = r"(user|feedback|project|reference)[-_].*\.md$"
 
 
 class _Project(Project):
@@ -25,6 +28,12 @@ class _Project(Project):
 
 
 class _MemoryFolder(Kind):
+    def detect(self, folder: Workspace, found: Set[str]) -> bool:
+        """Beside source code, only the typed memories that it would index make a MEMORY.md the agent's."""
+        if not super().detect(folder, found):
+            return False
+        return not is_a_program(folder) or any(re.match(_TYPED_MEMORY, name) for name in folder.entries())
+
     def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
         return "agent-home" in traits
 
@@ -55,6 +64,9 @@ CATALOGUE = Catalogue(
             traits=["project"],
             parts=[".claude"],
             files={".claude/CLAUDE.md": "instructions", ".claude/rules/": "instructions"},
+        ),
+        Plugin(
+            "claude-plugin", "a Claude Code plugin", marks=[".claude-plugin"], hosts=["claude-code"], traits=["plugin"]
         ),
         _MemoryFolder(
             "claude-memory",

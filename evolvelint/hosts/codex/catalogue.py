@@ -6,7 +6,7 @@ from collections.abc import Set
 
 from evolvelint.engine.catalogue import Catalogue
 from evolvelint.engine.workspace import Workspace
-from evolvelint.hosts.layouts import Project
+from evolvelint.hosts.layouts import Plugin, Project
 
 
 class _Project(Project):
@@ -25,6 +25,7 @@ CATALOGUE = Catalogue(
             hosts=["codex"],
             traits=["project"],
             parts=[".agents", ".codex"],
-        )
+        ),
+        Plugin("codex-plugin", "a Codex plugin", marks=[".codex-plugin"], hosts=["codex"], traits=["plugin"]),
     ],
 )

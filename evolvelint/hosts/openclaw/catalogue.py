@@ -11,7 +11,7 @@ from evolvelint.engine.catalogue import Catalogue, Family
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import STATE_FOLDER, Workspace
-from evolvelint.hosts.layouts import holds_other_data, is_inside_a_skill
+from evolvelint.hosts.layouts import Plugin, holds_other_data, is_a_program, is_inside_a_skill
 from evolvelint.hosts.openclaw import host
 
 _ONLY_OPENCLAW = ("SOUL.md", "IDENTITY.md", "HEARTBEAT.md")
@@ -89,7 +89,14 @@ CATALOGUE = Catalogue(
             whole_tree=True,
             files={f"{name}.md": "instructions" for name in _INSTRUCTIONS} | _OTHER_FILES,
             usual_place=r"\.openclaw/workspace",
-        )
+        ),
+        Plugin(
+            "openclaw-plugin",
+            "an OpenClaw plugin",
+            marks=["openclaw.plugin.json"],
+            hosts=["openclaw"],
+            traits=["plugin"],
+        ),
     ],
 )
 
@@ -109,6 +116,8 @@ def _has_the_signs(workspace: Workspace) -> bool:
         signs.add("daily notes")
     if "CLAUDE.md" in entries or ".claude" in entries or ".codex" in entries:
         return len(signs - {"AGENTS.md", "MEMORY.md"}) > 1 or ("USER.md" in signs and len(signs) > 1)
+    if is_a_program(workspace) and signs <= {"AGENTS.md", "MEMORY.md", "TOOLS.md"}:
+        return False
     if notes:
         signs.add("memory")
     if "skills" in entries and signs & {"MEMORY.md", "USER.md", ".openclaw"}:

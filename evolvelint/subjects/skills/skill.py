@@ -11,6 +11,7 @@ from evolvelint.formats.document import Document
 from evolvelint.formats.frontmatter import Frontmatter
 from evolvelint.hosts.answers import SkillReading
 from evolvelint.hosts.base import Host
+from evolvelint.hosts.layouts import plugin_hosts
 from evolvelint.hosts.skill_files import collected_files, installed_prefixes, listed_files, real_path, through_link
 from evolvelint.hosts.skill_models import places_of, reading_of
 from evolvelint.hosts.skill_reading import SKILL_FILE, folder_name
@@ -93,7 +94,9 @@ def skill(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Skill]:
             # A skill that is only crowded out is one deleted neighbour away from being read.
             readers.setdefault(path, []).extend([host] if not fate or fate.cause == "count" else [])
     for path in _for_every_host(workspace, readers):
-        readers[path] = list(hosts)
+        packaged_for = set() if workspace.hosts_named else plugin_hosts(workspace, path)
+        own = [host for host in hosts if host.name in packaged_for or host in readers.get(path, ())]
+        readers[path] = own if packaged_for and own else list(hosts)
     return _distinct(workspace, {path: found for path, found in sorted(readers.items()) if found})
 
 
