@@ -26,9 +26,7 @@ def memory_size(memory: Memory, memory_sizes: Mapping[str, MemorySize], hosts: S
     dated entries older than `keep_days`, and then, unless `move_topics` is false, archives dreaming's surplus
     promotions and moves sections to files of their own. Every line stays reachable by links from MEMORY.md.
     """
-    warnings = {
-        finding.path: finding for host in reversed(hosts) for finding in getattr(host, "memory_warnings", list)()
-    }
+    warnings = {finding.path: finding for host in reversed(hosts) for finding in host.memory_warnings()}
     for path, size in memory_sizes.items():
         if finding := _over_the_limit(size) or _over_the_threshold(size) or warnings.get(path) or _nearly_full(size):
             yield finding

@@ -22,7 +22,7 @@ from evolvelint.hosts.answers import SkillReading as SkillReading
 
 if TYPE_CHECKING:
     from evolvelint.hosts.trust import TrustRecords
-    from evolvelint.model import Severity
+    from evolvelint.model import Finding, Severity
 
 
 class Host:
@@ -35,7 +35,8 @@ class Host:
     title: ClassVar[str] = ""  # for messages; the name, if none is given
     version: ClassVar[str] = ""
     limits: ClassVar[Mapping[str, Limit]] = {}
-    advice: ClassVar[Mapping[str, str]] = {}  # what to propose for a cause, in place of the rule's own words
+    # What to propose for a cause, in place of the rule's own words. The cause of a cut file is given as "file-CAUSE".
+    advice: ClassVar[Mapping[str, str]] = {}
     skill_roots: ClassVar[Sequence[str]] = ()  # the folders that it takes skills from; `init --skill` uses the first
     skill_keys: ClassVar[Sequence[str]] = ()  # the frontmatter keys that it acts on
     ranks_skills: ClassVar[bool] = True  # whether `skills` can report one as shadowed or crowded out by others
@@ -104,6 +105,10 @@ class Host:
         """The limits on the memory file, if the host loads one from this workspace: by default, its MEMORY.md."""
         fate = next((it for it in self.files() if it.path.rpartition("/")[2].lower() == "memory.md"), None)
         return loads.memory_limit_of(fate) if fate else None
+
+    def memory_warnings(self) -> Sequence[Finding]:
+        """What keeps the host's own upkeep of memory from working, short of a cut. memory-size reports them."""
+        return ()
 
     def trust_records(self) -> TrustRecords | None:
         """Which of this workspace's files the host trusts, if it records that. Fixes leave it as it is."""
