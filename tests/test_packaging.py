@@ -28,7 +28,7 @@ def test_the_example_plugin_uses_only_public_names():
 
 def test_every_module_is_a_listed_family_that_declares_its_rules():
     registry = Registry(autoload=False)
-    modules = {family.module for family in registry.families.values()} | set(CATALOGUE.fixers)
+    modules = {family.module for family in CATALOGUE.rules} | set(CATALOGUE.fixers)
     assert {f"evolvelint.{it.parent.name}.{it.stem}" for it in BUILT_INS if it.stem != "__init__"} == modules
     for id in registry.families:
         registry.options(id)
