@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from evolvelint import Finding, Operation, Skip, Summary, fixer
@@ -25,17 +25,24 @@ def compact(
     *,
     keep_days: int = 30,
     move_topics: bool = True,
+    pin: Sequence[str] = (),
 ) -> Iterator[Operation]:
     """Compact the file, leaving links to all that moves."""
     size = memory_sizes.get(finding.path)
     if not size or not size.is_over:
         return
-    compaction = memory_compaction.Compaction(size, now, keep_days=keep_days, move_topics=move_topics)
+    compaction = memory_compaction.Compaction(size, now, keep_days=keep_days, move_topics=move_topics, pin=pin)
     if not compaction.counts:
-        rest = "what cannot move is over the limit by itself" if move_topics else "`move_topics` is off"
+        rest = (
+            f"what cannot move is over the limit by itself; {compaction._obstacle}"
+            if move_topics
+            else "`move_topics` is off"
+        )
         raise Skip(f"nothing is repeated, no entry older than {keep_days} days is safe to archive, and {rest}")
     yield from compaction.operations()
-    result = _sizes(size, compaction.text) + ("" if compaction.fits else ", still over the limit")
+    result = _sizes(size, compaction.text) + (
+        "" if compaction.fits else f", still over the limit; {compaction._obstacle}"
+    )
     yield Summary(f"{_steps(compaction.counts)}, leaving links: {result}")
 
 

@@ -129,9 +129,9 @@ def core_file_truncated(workspace: Workspace, hosts: Sequence[Host], *, warn_at:
     and reads no AGENTS.md beside an empty AGENTS.override.md. Claude Code cuts no CLAUDE.md, but follows imports
     only to `import_depth`.
 
-    The finding gives the lines and headings lost, and a warning comes from `warn_at` of a limit. Move detail to
-    files that the agent reads when it needs them, or raise the limit in the host's config; the text is never
-    rewritten for you. A MEMORY.md over its own limit is reported by memory-size.
+    The finding gives the lines and headings lost, and a warning comes from `warn_at` of a limit. The L2 fix moves
+    detail to a folder beside the file, such as AGENTS.d/, and leaves its standing rules and a pointer to each part.
+    Or raise the limit in the host's config. A MEMORY.md over its own limit is reported by memory-size.
     """
     for host in hosts:
         # Where a shared budget is overspent, the file that is cut is the one finding about it.

@@ -23,9 +23,10 @@ def related_memories(memory: Memory, *, min_related: int = 3) -> Iterator[Findin
     """Three or more feedback or project memories are about the same thing.
 
     Together they may teach something that none says alone. Memories are related by a tag, a word in their names or
-    two words in their descriptions; `min_related` sets how many it takes. The fix writes a draft in `knowledge/`
-    that links them, for the agent to complete. The memories stay as they are, and one that a page in `knowledge/`
-    links is not proposed again. The rule does not run on single files.
+    two words in their descriptions; `min_related` sets how many it takes. Where they hold steps, the fix
+    drafts a skill from their own words in `knowledge/NAME/`, which no host loads until you move it among your skills.
+    Otherwise it drafts a page there that links them. The memories stay as they are, and one that a draft links is not
+    proposed again. The rule does not run on single files.
     """
     if not memory.is_asked_whole:
         return

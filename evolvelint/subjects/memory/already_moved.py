@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from evolvelint.formats.document import Document
-from evolvelint.formats.markdown import parse_markdown
+from evolvelint.formats.markdown import Markdown, parse_markdown
 from evolvelint.subjects.memory.outline import Outline, Part
 from evolvelint.subjects.memory.references import relinked
 from evolvelint.subjects.memory.rewrite import Range, Rewrite
 
 _ARCHIVE_HEADING = r"From MEMORY\.md(?:: (.*))? \(archived [\d-]+\)"
-_TOPIC_OPENING = r"> Moved from MEMORY\.md \((.*)\) on [\d-]+\."
+_TOPIC_OPENING = r"(?m)^(?:---\s+)?> Moved from \S+(?: \((.*)\))? on [\d-]+\.\s*$"
 
 Key = tuple[str, ...]  # the headings above, then nothing, one line, or two lines that follow each other
 
@@ -49,11 +49,15 @@ def _keys(trail: str, text: str) -> Iterator[Key]:
 
 
 def _keys_in(document: Document) -> frozenset[Key]:
-    if not document.text:
-        return frozenset()
-    markdown = document.parsed(parse_markdown)
-    opening = re.search(_TOPIC_OPENING, document.text[:1000])
-    top = opening[1] if opening else ""
+    """A topic file that several sections share says before each where it stood."""
+    pieces = re.split(_TOPIC_OPENING, document.text)
+    if len(pieces) == 1:
+        return frozenset(_keys_under("", document.parsed(parse_markdown)) if document.text else ())
+    moved = zip(pieces[1::2], pieces[2::2], strict=True)
+    return frozenset(key for top, text in moved for key in _keys_under(top or "", Markdown(text)))
+
+
+def _keys_under(top: str, markdown: Markdown) -> set[Key]:
     keys: set[Key] = {(top,)}
     pending = [(part, top) for part in Outline(markdown, markdown.start).root.children]
     while pending:
@@ -64,5 +68,5 @@ def _keys_in(document: Document) -> frozenset[Key]:
             keys.add((trail,))
             pending += [(child, trail) for child in part.children]
         else:
-            keys.update(_keys(trail, document.text[part.start : part.end]))
-    return frozenset(keys)
+            keys.update(_keys(trail, markdown.text[part.start : part.end]))
+    return keys

@@ -26,6 +26,7 @@ _EARLIER = "earlier"
 
 def archive_repeats(rewrite: Rewrite) -> None:
     ranges = [(repeat.start, repeat.end) for repeat in find_repeats(rewrite.markdown)]
+    ranges = [one for one in ranges if not rewrite.outline.is_kept(*one)]
     if ranges:
         path = repeats_file(rewrite.memory, rewrite.today)
         if new := [one for one in ranges if rewrite.lacks(path, *one)]:

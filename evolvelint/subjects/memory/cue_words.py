@@ -85,12 +85,20 @@ class Cues:
         """Lines that open with a word such as "never"."""
         return _count(self._orders, start, end)
 
+    def order_words(self, start: int, end: int) -> int:
+        """The same words anywhere in a line."""
+        return _count(self._order_words, start, end) + self.orders(start, end)
+
     def open_tasks(self, start: int, end: int) -> int:
         return _count(self._open_tasks, start, end)
 
     @cached_property
     def _rule_words(self) -> list[int]:
         return self._offsets(_words(f"{_ORDERS}|{_RULES}", f"{_ORDERS_CJK}|{_RULES_CJK}"), self._lower)
+
+    @cached_property
+    def _order_words(self) -> list[int]:
+        return self._offsets(_words(_ORDERS, _ORDERS_CJK), self._lower)
 
     @cached_property
     def _orders(self) -> list[int]:

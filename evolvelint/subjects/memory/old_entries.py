@@ -43,6 +43,8 @@ class Ageing:
     def _below(self, section: Part, promoted: Dated | None) -> Iterator[OldEntry]:
         standing = False
         for index, part in enumerate(section.children):
+            if part.kept:
+                continue
             if part.kind == "paragraph":
                 standing = part.tail - part.start < _INTRODUCTION_CHARS and _must_stay(
                     self.text[part.start : part.tail]

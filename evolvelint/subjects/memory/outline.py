@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from evolvelint.formats.markdown import Block, Markdown
@@ -17,6 +17,7 @@ _STAMP = re.compile(
     r"(?i)[\W_]*(?:last (?:updated|modified|reviewed)|updated:|next review|最[后後终終]更新|更新[时時][间間])"
 )
 _ITALIC = re.compile(r"([*_])[^*_\s].*\1\s*")
+_PIN = re.compile(r"<!--[ \t]*evolvelint:[ \t]*pin(?:ned)?[ \t]*-->[ \t]*(?:\r?\n(?=#))?")
 _FOOTER_CHARS, _INTRODUCTION_CHARS = 500, 1000
 _DEEPEST_SPLIT = 8
 _UNDERLINED_TITLE_CHARS = 60
@@ -26,17 +27,17 @@ class Part:
     """`text[start:end]`, with the blank lines and any divider after it, which start at `tail`.
 
     `text[start:body]` introduces the children: a heading, a table's header, a list item's own lines. It stays when
-    only some of them move. A `pinned` part never moves whole.
+    only some of them move. A `pinned` part never moves whole, and of a `kept` one nothing moves.
     """
 
-    __slots__ = ("body", "children", "end", "kind", "level", "parent", "pinned", "start", "tail", "title")
+    __slots__ = ("body", "children", "end", "kept", "kind", "level", "parent", "pinned", "start", "tail", "title")
 
     def __init__(self, kind: str, start: int, end: int, parent: Part | None = None) -> None:
         self.kind = kind
         self.start = self.body = start
         self.end = self.tail = end
         self.parent = parent
-        self.title, self.level, self.pinned = "", 0, False
+        self.title, self.level, self.pinned, self.kept = "", 0, False, False
         self.children: list[Part] = []
 
     def ancestors(self) -> Iterator[Part]:
@@ -53,7 +54,7 @@ class Part:
 class Outline:
     """Kinds: "file", "title", "section", "digest", "pointer", "footer", "open" (never closed), and those of blocks."""
 
-    def __init__(self, markdown: Markdown, start: int) -> None:
+    def __init__(self, markdown: Markdown, start: int, pins: Sequence[str] = ()) -> None:
         self.markdown, self.text = markdown, markdown.text
         self.root = Part("file", 0, len(self.text))
         self.root.body = self.root.tail = start
@@ -61,6 +62,7 @@ class Outline:
         self.top = self.root
         self.leaves: list[Part] = []
         self._build_tree(self._joined_blocks(self._with_definitions()))
+        self.kept = list(self._keep_pinned(pins))
 
     def home(self, part: Part) -> Part:
         """The nearest section, from `part` up, where a pointer or a digest may be added.
@@ -73,7 +75,8 @@ class Outline:
         """Where a line belongs to this section and to none of its subsections."""
         own = [child for child in section.children if child.kind not in ("section", "title", "footer", "open")]
         last = next((child for child in reversed(own) if child.kind == "pointer"), own[-1] if own else section)
-        return last.tail
+        # A pin must stay on the line above its heading.
+        return last.start if last.kept and last.kind == "html" else last.tail
 
     def looks_like_footer(self, part: Part) -> bool:
         """Whether it reads like the file's footer, wherever later text has left it."""
@@ -100,6 +103,29 @@ class Outline:
             for child in part.children:
                 child.level = max(part.level, 1) + 1
         return part.children
+
+    def is_kept(self, start: int, end: int) -> bool:
+        return any(part.start < end and start < part.end for part in self.kept)
+
+    def _keep_pinned(self, titles: Sequence[str]) -> Iterator[Part]:
+        """The sections that the owner pinned: by title, or by a comment in them or on the line above them."""
+        marks = [it for it in _PIN.finditer(self.text) if not self.markdown.in_code(it.start())]
+        wanted = {title.strip("# ").casefold() for title in titles}
+        offsets = [mark.end() if mark[0].endswith("\n") else mark.start() for mark in marks]
+        parts = [self.root] if wanted or marks else []
+        for part in parts:
+            parts += part.children
+            if part.kind == "section":
+                own_end = next((it.start for it in part.children if it.kind == "section"), part.end)
+                is_pinned = part.title.casefold() in wanted or any(part.start <= at < own_end for at in offsets)
+            else:
+                is_pinned = part.kind == "html" and any(part.start <= it.start() < part.end for it in marks)
+            if is_pinned or (part.parent and part.parent.kept):
+                part.kept = True
+                for one in (part, *part.ancestors()):
+                    one.pinned = True
+            if is_pinned:
+                yield part
 
     def _can_split(self, offset: int) -> bool:
         markdown = self.markdown

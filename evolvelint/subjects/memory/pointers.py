@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from evolvelint.formats.secrets import mask
@@ -13,12 +14,15 @@ from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
 from evolvelint.subjects.memory.references import link_target
 from evolvelint.subjects.memory.rewrite import Range, Rewrite, Splice
 from evolvelint.subjects.memory.size import weight_of
+from evolvelint.subjects.memory.subject_words import recurring_words
 from evolvelint.subjects.memory.topic_files import LARGEST_FILE, LIST_TITLE, Places, date_only
 from evolvelint.subjects.memory.wording import shortened
 
 # How much of the limit new and old pointers may take before they move to a list in a file of its own.
 _NEW_POINTERS, _OLD_POINTERS = 0.22, 0.1
-_LINE_CHARS, _LABEL_CHARS = 150, 60
+_LINE_CHARS, _LABEL_CHARS, _LIST_NAMES_CHARS = 150, 60, 600
+_GIST_NAMES = 5
+_LIST_ADVICE = "look here for any subject that is not above, such as "
 _SMALLEST_FILE, _SHARED_FILE = 250, 6000
 
 
@@ -53,7 +57,7 @@ class Placement:
         for bundle in bundles:
             home = rewrite.outline.home(bundle.owner)
             continued = None if bundle.is_sections else self._places.continued(home, self._label(bundle))
-            path = continued or self._places.new_file(bundle.title)
+            path = continued or self._places.file_for(bundle.title, sum(it.end - it.start for it in bundle.parts))
             self._files.append((bundle, path))
             if self._list and not continued:
                 self._listed.append(self._pointer(bundle, self._list, path))
@@ -62,16 +66,17 @@ class Placement:
         for home, pointers in lines.items():
             at = rewrite.outline.end_of_own_text(home)
             self.splices.append(Splice(at, at, "".join(pointers)))
-        self.splices += list_pointer(rewrite, self._list) if self._list else []
+        self.splices += list_pointer(rewrite, self._list, self._listed) if self._list else []
 
     def carry_out(self) -> None:
         rewrite = self.rewrite
         for bundle, path in self._files:
-            self._places.start_file(path, self._label(bundle), bundle.owner.trail() if bundle.is_sections else "")
+            self._places.introduce(path, self._label(bundle), bundle.owner.trail() if bundle.is_sections else "")
             rewrite.copy(path, _ranges(bundle))
             rewrite.counts.update("section" if part.kind == "section" else "entry" for part in bundle.parts)
         if self._list and self._listed:
-            self._places.start_file(self._list, LIST_TITLE, "")
+            self._places.start_list(self._list)
+            _save_list_pointer(rewrite, self._list)
             rewrite.add(self._list, "\n".join(self._listed))
         rewrite.apply(self.splices)
 
@@ -93,11 +98,25 @@ class Placement:
         found = re.match(r"\W{0,9}?\[([^\]\n]+)\]\(", self.rewrite.text[part.start : part.end])
         return plain(found[1]) if found else ""
 
+    def _gist(self, bundle: Bundle) -> list[str]:
+        """What the text covers beyond its title: its subsections, its bold labels or its recurring words."""
+        rewrite, first = self.rewrite, bundle.parts[0]
+        text = "".join(rewrite.text[it.body if it.kind == "section" else it.start : it.end] for it in bundle.parts)
+        titles = [plain(it.title) for it in first.children[: _GIST_NAMES * 4] if it.kind == "section"]
+        labels = map(
+            plain, re.findall(r"(?m)^[ \t]*(?:[-*+] |\d+\. )?\*\*([^*\n]{2,30})(?:[:：]\*\*|\*\*[:：])", text[:4000])
+        )
+        names = titles or list(labels) or recurring_words(text, rewrite.word_counts, _GIST_NAMES)
+        names = [it for it in dict.fromkeys(names) if it and it.casefold() not in bundle.title.casefold()]
+        return names[:_GIST_NAMES] if names[1:] else []  # one word alone would mislead
+
     def _pointer(self, bundle: Bundle, source: str, path: str) -> str:
         line = pointer_to(self._label(bundle), source, path)
         joint, named = (", with ", bundle.parts[1:]) if bundle.is_sections else (": ", bundle.parts)
         named = [part for part in named if part.kind == "section"] or named
         names, total = [name for name in map(self._name, named[:8]) if name], len(named)
+        if not names and len(bundle.parts) - bundle.is_sections == total * (not bundle.is_sections):
+            joint, total = ": on ", len(names := self._gist(bundle))
         for shown in range(len(names), 0, -1):
             rest = f" and {total - shown} more" if total > shown else ""
             if len(longer := line + joint + "; ".join(names[:shown]) + rest) <= _LINE_CHARS:
@@ -124,17 +143,48 @@ def fold_pointers(rewrite: Rewrite) -> None:
     ranges = [(it.start, it.tail) for it in pointers if not text.startswith(POINTER_LEAD + LIST_TITLE, it.start)]
     if len(ranges) > 1 and rewrite.share(weight_of("".join(text[start:end] for start, end in ranges))) > _OLD_POINTERS:
         path = places.list_file()
-        places.start_file(path, LIST_TITLE, "")
+        places.start_list(path)
+        _save_list_pointer(rewrite, path)
         if new := [one for one in ranges if rewrite.lacks(path, *one)]:
             rewrite.copy(path, new)
         rewrite.counts["pointer"] += len(ranges)
-        rewrite.apply([*(Splice(*one) for one in ranges), *list_pointer(rewrite, path)])
+        rewrite.apply([*(Splice(*one) for one in ranges), *list_pointer(rewrite, path, [text[a:b] for a, b in ranges])])
 
 
-def list_pointer(rewrite: Rewrite, path: str) -> list[Splice]:
-    line = pointer_to(LIST_TITLE, rewrite.file.path, path)
+def list_pointer(rewrite: Rewrite, path: str, listed: Sequence[str]) -> list[Splice]:
+    """Write or extend the one pointer to the list. It names the subjects of the pointers `listed`, the latest first."""
+    line, old = pointer_to(LIST_TITLE, rewrite.file.path, path), _list_pointer_in(rewrite, path)
+    if old and not listed:
+        return []
+    labels = (plain(it.removeprefix(POINTER_LEAD).partition("](")[0].removeprefix("More of ")) for it in listed[::-1])
+    earlier = rewrite.text[old.start : old.tail].partition(_LIST_ADVICE)[2].strip().split("; ") if old else []
+    room = min(_LIST_NAMES_CHARS, _OLD_POINTERS * min(rewrite.capacity[0], rewrite.capacity[2]) / 3)
+    names: list[str] = []
+    for name in chain(labels, earlier):
+        if name and name not in names:
+            if (room := room - len(name) - 2) < 0:
+                break
+            names.append(name)
+    line += f": {_LIST_ADVICE}{'; '.join(names)}\n" if names else "\n"
     at = rewrite.outline.end_of_own_text(rewrite.outline.top)
-    return [] if line in rewrite.text else [Splice(at, at, line + "\n")]
+    return [Splice(old.start, old.tail, line) if old else Splice(at, at, line)]
+
+
+def _list_pointer_in(rewrite: Rewrite, path: str) -> Part | None:
+    line = pointer_to(LIST_TITLE, rewrite.file.path, path)
+    pointers = (it for it in rewrite.outline.leaves if it.kind == "pointer")
+    return next((it for it in pointers if rewrite.text.startswith(line, it.start)), None)
+
+
+def _save_list_pointer(rewrite: Rewrite, path: str) -> None:
+    """The owner may have added words to the line that is about to be rewritten."""
+    old = _list_pointer_in(rewrite, path)
+    if (
+        old
+        and rewrite.text[old.start : old.tail] in rewrite.file.document.text
+        and rewrite.lacks(path, old.start, old.tail)
+    ):
+        rewrite.copy(path, [(old.start, old.tail)])
 
 
 def _owner(part: Part) -> Part:

@@ -22,7 +22,7 @@ def relink_moved_text(rewrite: Rewrite) -> None:
     if not files:
         return
     # Splitting changes an outline, so the later steps must not share this one.
-    outline = Outline(rewrite.markdown, rewrite.markdown.start)
+    outline = Outline(rewrite.markdown, rewrite.markdown.start, rewrite.pins)
     found: dict[str, list[Part]] = {}
     for part, path in _held_parts(outline, outline.root, [MovedText(rewrite, path) for path in files]):
         found.setdefault(path, []).append(part)
@@ -36,7 +36,7 @@ def relink_moved_text(rewrite: Rewrite) -> None:
         if f"]({link_target(rewrite.file.path, path)})" in rewrite.text:
             continue
         if list_ := next((it for it, text in listed.items() if f"]({link_target(it, path)})" in text), None):
-            pointers |= dict.fromkeys(list_pointer(rewrite, list_))
+            pointers |= dict.fromkeys(list_pointer(rewrite, list_, ()))
         else:
             first = parts[0]
             home = outline.home(first.parent or outline.root)
@@ -50,7 +50,7 @@ def relink_moved_text(rewrite: Rewrite) -> None:
 def _held_parts(outline: Outline, part: Part, files: list[MovedText]) -> Iterator[tuple[Part, str]]:
     """The largest parts that some file holds whole."""
     for child in outline.split(part):
-        if child.kind in ("digest", "footer", "fixed", "rule"):
+        if child.kept or child.kind in ("digest", "footer", "fixed", "rule"):
             continue
         near = [it for it in files if (child.trail(),) in it.keys]
         holder = None if child.pinned else next((it for it in near if it.has(child)), None)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from evolvelint.formats.document import replaced
@@ -14,9 +15,11 @@ from evolvelint.subjects.memory.cue_words import Cues
 from evolvelint.subjects.memory.outline import Outline
 from evolvelint.subjects.memory.references import relinked
 from evolvelint.subjects.memory.size import MemorySize, Weight
+from evolvelint.subjects.memory.subject_words import word_counts
 
 Range = tuple[int, int]
 
+_WORD_SAMPLE_CHARS = 200_000
 _BLANK_END = re.compile(r"\n[ \t\r]*\n\Z")
 _UNDERLINE = re.compile(r" {0,3}(?:-+|=+)[ \t\r]*(?:\n|\Z)")
 _ITEM = re.compile(r"[ \t]*[-*+] ")
@@ -31,8 +34,9 @@ class Splice(NamedTuple):
 
 
 class Rewrite:
-    def __init__(self, size: MemorySize, today: date) -> None:
-        self.size, self.today = size, today
+    def __init__(self, size: MemorySize, today: date, pins: Sequence[str] = ()) -> None:
+        self.size, self.today, self.pins = size, today, pins
+        self.is_memory = size._is_memory
         self.file, self.memory = size.file, size.file.memory
         document = self.file.document
         self.text, self.newline = document.text, document.newline
@@ -53,13 +57,17 @@ class Rewrite:
 
     @property
     def outline(self) -> Outline:
-        self._outline = self._outline or Outline(self.markdown, self._body_start)
+        self._outline = self._outline or Outline(self.markdown, self._body_start, self.pins)
         return self._outline
 
     @property
     def cues(self) -> Cues:
         self._cues = self._cues or Cues(self.markdown)
         return self._cues
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        return word_counts(self.file.document.text[:_WORD_SAMPLE_CHARS])
 
     def share(self, weight: Weight | Sequence[float]) -> float:
         """How much of the tightest limit this weight takes."""

@@ -36,6 +36,8 @@ class Gauge(NamedTuple):
 class MemorySize:
     """One MEMORY.md and the host that loads it, if one does. `fate` is what that host makes of it."""
 
+    _is_memory = True  # and not an instruction file
+
     def __init__(self, file: MemoryFile, host: Host | None, threshold: int) -> None:
         self.file = file
         self.host = host

@@ -10,6 +10,7 @@ from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.pointers import Placement, fold_pointers
 from evolvelint.subjects.memory.rewrite import Rewrite
 from evolvelint.subjects.memory.size import AIM, FLOOR, weight_minus, weight_of, weight_plus
+from evolvelint.subjects.memory.staying import Staying
 
 # A section that takes this share of the limit is split, if some of its subsections should stay longer than others.
 _LARGE = 0.1
@@ -17,7 +18,7 @@ _LARGE = 0.1
 _SPARSE, _SPARSE_ALLOWANCE = 1 / 300, 0.15
 
 # Parts of lower rank move out first. Text that the host cuts today ranks below text that the agent sees.
-_CUT, _SEEN, _TASKS, _ORDERS, _RULES, _PEOPLE, _OPENING = 0, 2, 4, 6, 8, 10, 12
+_CUT, _SEEN, _TASKS, _ORDERS, _RECENT, _RULE_LINE, _RULES, _PEOPLE, _OPENING = range(0, 18, 2)
 
 Rank = tuple[int, float, float]
 
@@ -55,6 +56,7 @@ class _PartsToMove:
         self.rewrite, self.outline = rewrite, rewrite.outline
         self.taken: dict[Part, Rank] = {}
         self._waiting: list[tuple[Rank, int, Part]] = []
+        self._staying = Staying(rewrite)
         self._opening_end = _opening_end(rewrite)
         self._enqueue(self.outline.root)
         self._waiting = sorted(self._demote_sparse_sections())
@@ -66,7 +68,10 @@ class _PartsToMove:
         while self._waiting and rewrite.share(left) > AIM:
             rank, _, part = heapq.heappop(self._waiting)
             rest = weight_minus(left, rewrite.text[part.start : part.end])
-            if rewrite.share(rest) < FLOOR and (children := self.outline.split(part)):
+            if self._never_moves(part):
+                continue
+            is_too_much = rewrite.share(rest) < FLOOR
+            if (is_too_much or self._holds_what_stays(part, rank)) and (children := self.outline.split(part)):
                 for child in children:
                     self._enqueue(child)
             else:
@@ -91,6 +96,17 @@ class _PartsToMove:
         """What was taken, in order, with a parent in place of its children where they all go."""
         return list(self._taken_within(self.outline.root))
 
+    def _never_moves(self, part: Part) -> bool:
+        """A rule is of no use in a file that the agent reads only when it thinks of it."""
+        return not self.rewrite.is_memory and part.kind != "section" and self._staying.has_rule(part)
+
+    def _holds_what_stays(self, part: Part, rank: Rank) -> bool:
+        if part.kind != "section":
+            return False
+        if self._staying.has_rule(part) and (rank[0] < _RULE_LINE or not self.rewrite.is_memory):
+            return True
+        return rank[0] < _RECENT and self._staying.has_recent(part)
+
     def _taken_within(self, part: Part) -> Iterator[Part]:
         if part in self.taken:
             yield part
@@ -108,6 +124,8 @@ class _PartsToMove:
             yield rank, start, part
 
     def _enqueue(self, part: Part) -> None:
+        if part.kept:
+            return
         if part.pinned or self._ranks_unevenly(part):
             for child in part.children:
                 self._enqueue(child)
@@ -138,6 +156,11 @@ class _PartsToMove:
             return _PEOPLE, 0, distance
         if any(map(is_about_rules, headings)):
             return _RULES + seen, 0, distance
+        if part.kind != "section" and self._staying.has_rule(part):
+            return _RULE_LINE + seen, 0, distance
+        blocks = [it for it in part.children if it.kind != "pointer"] or [part]
+        if all(map(self._staying.has_recent, blocks)):
+            return _RECENT, 0, part.start
         # A word such as "identity" says much in a main heading, and little in one further down.
         lasting = bool(headings) and is_standing(headings[-1])
         orders = lasting + cues.orders(part.start, part.end)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, pairwise
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from evolvelint.formats.secrets import mask
 from evolvelint.subjects.memory.files import Memory, MemoryFile, is_regular
+from evolvelint.subjects.memory.subject_words import telling_words
 from evolvelint.subjects.memory.upkeep import index
 from evolvelint.subjects.memory.upkeep.typed import topics_among, type_of
 
@@ -18,13 +19,6 @@ __all__ = ["KNOWLEDGE", "Group", "knowledge_draft", "related_groups"]
 KNOWLEDGE = "knowledge"
 _LARGEST_GROUP = 12  # a word in more memories than this is the owner's vocabulary, not a subject
 _WORDS_PER_FILE = 12
-_COMMON_WORDS = """
-about after all also always and any are before both but can com does each feedback file first for from has have
-how into its keep last make memories memory more must never new next not note notes now one only other our out over
-para per prefer prefers project projects projeto que rule rules should status than that the their them then there these
-they this two use used user uses using via want wants was were what when where which while who why will with without
-"""
-_COMMON = frozenset(_COMMON_WORDS.split())
 
 
 class Group(NamedTuple):
@@ -40,8 +34,10 @@ def related_groups(memory: Memory, least: int) -> Iterator[Group]:
     if len(files) < least:
         return
     taken = _distilled(memory)
-    names = [_words(f"{file.name.removesuffix('.md')} {file.field('name') or ''}") for file in files]
-    about = [name | _words(str(file.field("description") or "")) for file, name in zip(files, names, strict=True)]
+    names = [telling_words(f"{file.name.removesuffix('.md')} {file.field('name') or ''}") for file in files]
+    about = [
+        name | telling_words(str(file.field("description") or "")) for file, name in zip(files, names, strict=True)
+    ]
     frequency = Counter(chain.from_iterable(about))
     largest = max(_LARGEST_GROUP, least)
 
@@ -90,13 +86,3 @@ def _tags(file: MemoryFile) -> list[str]:
     tags = file.field("tags") or []
     listed = map(str, tags) if isinstance(tags, list) else re.split("[,，]", str(tags))
     return sorted({mask(tag).strip(" #").casefold() for tag in listed} - {"", "feedback", "project"})
-
-
-def _words(text: str) -> set[str]:
-    words: set[str] = set()
-    for word in re.findall(r"[^\W\d_]+", mask(text).casefold()):
-        if max(word) >= "\u2e80":  # no spaces between words here, so pairs of characters stand in
-            words.update(first + second for first, second in pairwise(word) if min(first, second) >= "\u2e80")
-        elif len(word) > 2 and word not in _COMMON:
-            words.add(word)
-    return words
