@@ -1,4 +1,4 @@
-"""Check, fix and undo from Python. Bad arguments raise `UsageError`."""
+"""Check, fix, undo and recall from Python. Bad arguments raise `UsageError`."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from evolvelint.engine.workspace import Workspace, with_unsaved
 from evolvelint.fixing import guard, planner
 from evolvelint.model import UsageError
 from evolvelint.reports.result import Result
+from evolvelint.search import hits
 
 if TYPE_CHECKING:
     from evolvelint.fixing.fix import Fix
@@ -102,6 +103,26 @@ def undo(
     request, registry = Request(), Registry(as_tuple(plugins))
     workspace = _only_workspace(path, request, registry)
     return runner.undo_workspace(workspace, request, registry, guard.Guard(workspace.root, as_tuple(allow_write)), run)
+
+
+def recall(
+    query: str,
+    path: PathLike = ".",
+    *,
+    limit: int = 5,
+    scope: str | None = None,
+    semantic: bool | None = None,
+    now: datetime | None = None,
+    home: bool = True,
+) -> list[hits.Hit]:
+    """The passages of the workspace's memory that best answer `query`, best first.
+
+    `scope` is "user", "project" or "session". By default, the search is also by meaning if the model was fetched;
+    `semantic` insists on that or turns it off. With `home=False` no index is kept.
+    """
+    request, registry = _request((), (), (), None, None, now)._replace(home=home), Registry(())
+    session = Session(_only_workspace(path, request, registry), request, registry)
+    return hits.search(session, query, limit, scope, semantic)
 
 
 def _only_workspace(path: PathLike, request: Request, registry: Registry) -> Workspace:

@@ -92,7 +92,10 @@ _FIXTURES = {
 }
 
 # What may follow `evolvelint memory`. Each is a module of cli/memory/. Any other word there is a path to check.
-_MEMORY_COMMANDS: dict[str, str] = {}
+_MEMORY_COMMANDS = {
+    "recall": "find the passages of memory that answer a question",
+    "fetch": "download the model that lets recall search by meaning",
+}
 
 
 def _asks_for_a_trial(words: Sequence[str]) -> bool:

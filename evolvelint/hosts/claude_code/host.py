@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Budget, Catalog, FileFate, Limit, MemoryLimit, SkillFate, SkillReading
-from evolvelint.hosts.claude_code import instructions, listing, memory
+from evolvelint.hosts.claude_code import auto_memory, instructions, listing, memory
 from evolvelint.hosts.claude_code import skills as skill_model
 from evolvelint.hosts.claude_code.settings import list_budget, settings
 from evolvelint.hosts.skill_host import SkillHost
@@ -78,6 +78,9 @@ class ClaudeCode(SkillHost):
         if not path or self._is_only_imported(path):
             return None
         return MemoryLimit(path, size, self.limit("memory_lines"), size, memory.measure)
+
+    def memory_folders(self) -> Sequence[str]:
+        return auto_memory.folders(self) if self._is_project else ()
 
     def skills(self) -> Sequence[SkillFate]:
         return listing.installed_fates(self, super().skills()) if self._is_project else super().skills()

@@ -1,0 +1,37 @@
+"""Where Claude Code keeps the memory of a project: in the user's home, under the path of its repository."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from evolvelint.hosts.base import Host
+from evolvelint.hosts.claude_code.settings import config_folder, json_object
+from evolvelint.hosts.surroundings import project_above
+
+_LONGEST_NAME = 200  # a longer one is cut, and gets a hash
+
+
+def folders(host: Host) -> list[str]:
+    if not (user := config_folder(host)):
+        return []
+    # A project's settings could name any folder at all, so only the user's own are followed.
+    chosen = (json_object(host, f"{user}/settings.json") or {}).get("autoMemoryDirectory")
+    if isinstance(chosen, str) and chosen.startswith(("/", "~/")):
+        found = [Path(host.environ.get("HOME", "/"), chosen.removeprefix("~/"))]
+    else:
+        # JavaScript counts a character beyond U+FFFF as two.
+        name = re.sub(r"[^A-Za-z0-9]", lambda it: "--" if it[0] > "\uffff" else "-", _repository(host))
+        pattern = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}-*"
+        found = list(Path(host.workspace.root, user, "projects").glob(f"{pattern}/memory"))
+    return [str(it) for it in found if len(found) == 1 and it.is_dir()]
+
+
+def _repository(host: Host) -> str:
+    """The worktrees of one repository share its memory."""
+    workspace = host.workspace
+    top = (project_above(workspace) or ["."])[-1]
+    pointer = workspace.read(f"{top}/.git").text.strip() if workspace.is_file(f"{top}/.git") else ""
+    main = re.fullmatch(r"gitdir: (.+)/\.git/worktrees/[^/]+", pointer)
+    return os.path.realpath(Path(workspace.root, top, main[1] if main else ""))
