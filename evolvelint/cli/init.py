@@ -1,56 +1,48 @@
-"""`evolvelint init`: the config file, the agent skill and the write guard."""
+"""`evolvelint init`: the config file, the agent skill and the hooks."""
 
 from __future__ import annotations
 
 import argparse
 import io
-import os
-import shlex
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from typing import NamedTuple
 
 from evolvelint import runner
+from evolvelint.cli import init_hooks
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit
+from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.english import either, listed
-from evolvelint.model import Create, Edit, UsageError
+from evolvelint.hosts.hooks import Step
+from evolvelint.model import Create, UsageError
 from evolvelint.reports.json_report import SCHEMA_VERSION, dumps, plain
 from evolvelint.reports.wording import command, inert, shown_path
 from evolvelint.write_guard.reflection import DEFAULT
-from evolvelint.write_guard.settings import SETTINGS_PATH, Unusable, guard_in, with_guard
-
-
-class Step(NamedTuple):
-    """One thing to set up. Without an `operation` it is in place already, and `note` says so."""
-
-    what: str
-    path: str
-    operation: Create | Edit | None
-    note: str = ""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("path", nargs="?", default=".", metavar="PATH", help="the workspace (default: .)")
     add("--skill", action="store_true", help='install the skill that runs a pass on "execute evolution"')
-    add("--hook", action="store_true", help=f"add the write guard to Claude Code's {SETTINGS_PATH}")
+    init_hooks.configure(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     as_json = plain_format(arguments) == "json"
+    if arguments.remove and (arguments.skill or not init_hooks.wanted(arguments)):
+        raise UsageError("--remove takes off the hooks that are named with it, as in: evolvelint init --hook --remove")
     # Everything is planned first, so that a refusal leaves nothing half set up.
     plans = [(session, list(_steps(session, arguments))) for session in sessions_from(arguments, [arguments.path])]
     lines, written, run_id, code = [], [], None, 0
     for session, steps in plans:
         pending = [step for step in steps if step.operation]
         if operations := [step.operation for step in steps if step.operation]:
-            summary = f"set up {listed(dict.fromkeys(step.what for step in pending))}"
+            verb = "took off" if arguments.remove else "set up"
+            summary = f"{verb} {listed(dict.fromkeys(step.what for step in pending))}"
             result = runner.write_files(session, "init", summary, operations)
             if result.fixes[0].status != "applied":
                 lines.append(f"Nothing written: {result.fixes[0].reason}")
@@ -60,7 +52,14 @@ def execute(arguments: argparse.Namespace) -> int:
             written += [shown_path(session.label, step.path) for step in pending]
             lines += [f"Wrote {shown_path(session.label, step.path)}. {step.note}".strip() for step in pending]
             lines.append(f"Take it back with: {command(result, 'undo')}")
-        lines += [f"{shown_path(session.label, step.path)} {step.note}" for step in steps if not step.operation]
+        for step in (step for step in steps if not step.operation and not step.commands):
+            place = shown_path(session.label, step.path) if step.path and step.path[0] != "/" else step.path
+            lines.append(f"{place} {step.note}".strip())
+    # The agents of one installation share its commands.
+    for step in {str(step.commands): step for _, steps in plans for step in steps if step.commands}.values():
+        failure = init_hooks.run_commands(step)
+        lines.append(failure or step.note)
+        code = 3 if failure else code
     if as_json:
         report = {"schema_version": SCHEMA_VERSION, "run_id": run_id, "written": written, "messages": lines}
         emit(dumps(plain(report)), arguments.output)
@@ -71,11 +70,15 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _steps(session: Session, arguments: argparse.Namespace) -> Iterator[Step]:
     workspace = session.workspace
+    has_hooks = bool(init_hooks.wanted(arguments))
+    names = _hosts_in_use(session)
+    if has_hooks and not any(getattr(session.registry.host(name), "hooks", None) for name in names):
+        names = names if workspace.hosts_named else [DEFAULT_CALLER]
     if arguments.skill:
-        yield from (_skill(workspace, root) for root in _skill_roots(session, arguments.hook))
-    if arguments.hook:
-        yield _hook(workspace)
-    if not arguments.skill and not arguments.hook:
+        yield from (_skill(workspace, root) for root in _skill_roots(session, names))
+    if has_hooks:
+        yield from init_hooks.steps(session, names, arguments)
+    if not arguments.skill and not has_hooks:
         if workspace.exists(CONFIG_NAME):
             yield Step("the config file", CONFIG_NAME, None, "already exists, and was left as it is.")
         else:
@@ -86,18 +89,20 @@ def _steps(session: Session, arguments: argparse.Namespace) -> Iterator[Step]:
             )
 
 
-def _skill_roots(session: Session, with_hook: bool) -> list[str]:
+def _hosts_in_use(session: Session) -> list[str]:
     workspace, registry = session.workspace, session.registry
-    known = {name: host for name in registry.host_names if (host := registry.host(name)) and host.skill_roots}
     names = set(workspace.hosts)
     if not workspace.hosts_named:
         # A collection's skills are judged for several hosts, but none of those runs in it.
         own = [kind for name, kind in registry.kinds.items() if name in workspace.kinds and name != "collection"]
         names -= {name for kind in registry.kinds.values() for name in kind.hosts}
         names |= {name for kind in own if "memory-folder" not in kind.traits for name in kind.hosts}
-    if with_hook and not workspace.hosts_named:
-        guarded = [kind for kind in registry.kinds.values() if "project" in kind.traits]
-        names |= {name for kind in guarded if SETTINGS_PATH.partition("/")[0] in kind.parts for name in kind.hosts}
+    return [name for name in registry.host_names if name in names]
+
+
+def _skill_roots(session: Session, names: Sequence[str]) -> list[str]:
+    registry = session.registry
+    known = {name: host for name in registry.host_names if (host := registry.host(name)) and host.skill_roots}
     wanted = [host.skill_roots for name, host in known.items() if name in names]
     if not wanted:
         agents = either(name for name, host in known.items() if not host.is_specification)
@@ -119,30 +124,6 @@ def _skill(workspace: Workspace, root: str) -> Step:
     if workspace.read(path).text.replace("\r\n", "\n") == text:
         return Step("the agent skill", path, None, "is already installed.")
     return Step("the agent skill", path, None, "differs from this version's and was left; move it away to reinstall.")
-
-
-def _hook(workspace: Workspace) -> Step:
-    document = workspace.read(SETTINGS_PATH)
-    if document.exists and document.problem:
-        raise UsageError(f"{SETTINGS_PATH} {document.problem}, so nothing was written")
-    old, hook = document.text, f"{_program()} hook"
-    try:
-        new = with_guard(old, hook)
-    except Unusable as error:
-        raise UsageError(f"{SETTINGS_PATH}: {error}; nothing was written, so mend it and run this again") from None
-    warning = " It will not run while disableAllHooks is set there." if guard_in(new).disabled else ""
-    if new == old:
-        return Step("the write guard", SETTINGS_PATH, None, f"already has the write guard.{warning}")
-    operation = Edit(SETTINGS_PATH, 0, len(old), new) if document.exists else Create(SETTINGS_PATH, new)
-    return Step("the write guard", SETTINGS_PATH, operation, f"New Claude Code sessions run `{hook}`.{warning}")
-
-
-def _program() -> str:
-    """The bare name suits a settings file that is shared, but only a full path works off the PATH."""
-    if shutil.which("evolvelint"):
-        return "evolvelint"
-    script = os.path.join(os.path.dirname(sys.executable), "evolvelint")
-    return shlex.quote(script) if os.path.exists(script) else f"{shlex.quote(sys.executable)} -P -m evolvelint"
 
 
 def _config_text(hosts: Sequence[str], known: Sequence[str]) -> str:

@@ -5,17 +5,20 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import NoReturn
 
-from evolvelint.builtin import CATALOGUE
-from evolvelint.cli import errors
-from evolvelint.cli.arguments import MarkedPath, parser_for, plugin_registry
+# All deferred: most calls of `evolvelint hook` end before any of them is needed.
+from evolvelint import builtin, model
+from evolvelint.cli import arguments, errors, hook_shortcut
 from evolvelint.engine import suggest
-from evolvelint.engine.catalogue import Command
 from evolvelint.lazy import resolved
-from evolvelint.model import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import NoReturn
+
+    from evolvelint.engine.catalogue import Command
 
 USAGE_ERROR, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _FLAGS_WITH_VALUES = ("--host", "--format", "--now", "--config", "-o", "--option", "-p", "--plugin", "--output")
@@ -24,6 +27,8 @@ _FLAGS_WITH_VALUES = ("--host", "--format", "--now", "--config", "-o", "--option
 def run() -> NoReturn:
     # A run builds many long-lived objects and few cycles, so frequent collections would only cost time.
     gc.set_threshold(200_000, 50, 1000)
+    if sys.argv[1:2] == ["hook"] and hook_shortcut.passes(sys.argv[2:]):
+        os._exit(0)  # nothing was printed or opened, so there is nothing to clean up
     sys.exit(main(sys.argv[1:]))
 
 
@@ -32,7 +37,7 @@ def main(argv: Sequence[str]) -> int:
     try:
         name, rest, commands = _choose_command(list(argv))
         command = resolved(commands[name].module)
-        parser = parser_for(name, commands)
+        parser = arguments.parser_for(name, commands)
         command.configure(parser)
         return int(command.execute(parser.parse_intermixed_args(_with_paths_marked(rest))) or 0)
     except SystemExit as request:
@@ -40,17 +45,17 @@ def main(argv: Sequence[str]) -> int:
     except (Exception, KeyboardInterrupt) as error:
         # A hook's failure must never block the agent.
         if name != "hook" or verbose:
-            plugin = plugin_registry(argv).offered("command", name).plugin.name if _is_a_plugins(name) else ""
+            plugin = arguments.plugin_registry(argv).offered("command", name).plugin.name if _is_a_plugins(name) else ""
             errors.print_error(error, plugin, verbose)
         if name == "hook":
             return 0
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
-        return USAGE_ERROR if isinstance(error, UsageError) else INTERNAL_ERROR
+        return USAGE_ERROR if isinstance(error, model.UsageError) else INTERNAL_ERROR
 
 
 def _is_a_plugins(name: str) -> bool:
-    return bool(name) and name not in CATALOGUE.commands
+    return bool(name) and name not in builtin.CATALOGUE.commands
 
 
 def _with_paths_marked(words: list[str]) -> list[str]:
@@ -58,7 +63,7 @@ def _with_paths_marked(words: list[str]) -> list[str]:
     if "--" not in words:
         return words
     at = words.index("--")
-    return words[:at] + [MarkedPath(f"./{path}") if path.startswith("-") else path for path in words[at + 1 :]]
+    return words[:at] + [arguments.MarkedPath(f"./{path}") if path.startswith("-") else path for path in words[at + 1 :]]
 
 
 def _choose_command(argv: list[str]) -> tuple[str, list[str], Mapping[str, Command]]:
@@ -67,17 +72,17 @@ def _choose_command(argv: list[str]) -> tuple[str, list[str], Mapping[str, Comma
     while index < len(argv) and argv[index].startswith("-") and argv[index] != "--":
         index += 2 if argv[index] in _FLAGS_WITH_VALUES else 1
     word, rest = "".join(argv[index : index + 1]), argv[:index] + argv[index + 1 :]
-    commands = CATALOGUE.commands
+    commands = builtin.CATALOGUE.commands
     # Installing a plugin never changes what a command line means, so a file or folder wins over its command.
     is_unknown = bool(word) and word != "--" and word not in commands and not os.path.lexists(word)
     if is_unknown or "--help" in argv or "-h" in argv:
-        commands = plugin_registry(argv).commands
+        commands = arguments.plugin_registry(argv).commands
     if second := _second_word(word, argv[index + 1 :], commands):
         return f"{word} {second}", argv[:index] + argv[index + 2 :], commands
     if (command := commands.get(word)) and (not command.accepts or command.accepts(argv[index + 1 :])):
         return word, rest, commands
     if is_unknown and index == 0 and word.isalpha() and (advice := suggest.did_you_mean(word, commands)):
-        raise UsageError(f"no such command, file or folder: '{word}'{advice}")
+        raise model.UsageError(f"no such command, file or folder: '{word}'{advice}")
     return "check", argv, commands
 
 
@@ -91,7 +96,7 @@ def _second_word(first: str, following: list[str], commands: Mapping[str, Comman
     if second in seconds:
         return second
     if not os.path.lexists(second) and (advice := suggest.did_you_mean(second, seconds, 0.7)):
-        raise UsageError(f"no such {first} command, file or folder: '{second}'{advice}")
+        raise model.UsageError(f"no such {first} command, file or folder: '{second}'{advice}")
     if not os.path.lexists(first) and not {"-h", "--help"} & {*following}:
-        raise UsageError(f"no such file or folder: '{first}'; as a command it is followed by {', '.join(seconds)}")
+        raise model.UsageError(f"no such file or folder: '{first}'; as a command it is followed by {', '.join(seconds)}")
     return None

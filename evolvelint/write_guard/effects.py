@@ -33,6 +33,7 @@ class Effect(NamedTuple):
     path: str
     content: Text = unknown
     destination: str | None = None
+    is_copy: bool = False  # `content` is that of another file
 
 
 def text_of(path: str) -> str | None:

@@ -66,7 +66,7 @@ def _copy(shell: Shell, arguments: list[str], stdin: Text, moves: bool = False) 
         for file in files_at(source):
             destination = os.path.normpath(place + file[len(source) :])
             if not keeps_old:
-                shell.record(Effect("replace", destination, shell.content(file)))
+                shell.record(Effect("replace", destination, shell.content(file), is_copy=True))
             if moves:
                 shell.record(Effect("delete", file, destination=destination))
 
@@ -128,6 +128,15 @@ def _git(shell: Shell, arguments: list[str], stdin: Text) -> None:
 def _echo(shell: Shell, arguments: list[str], stdin: Text) -> Text:
     text = " ".join(word for word in arguments if word not in ("-e", "-n"))
     return unknown if "\0" in text else known(text.replace("\\n", "\n") + "\n")
+
+
+def _printf(shell: Shell, arguments: list[str], stdin: Text) -> Text:
+    form, *values = (arguments[1:] if arguments[:1] == ["--"] else arguments) or [""]
+    if form in ("%s", "%s\\n", "%s\n"):
+        text = "".join(value + "\n" * (form != "%s") for value in values)
+    else:
+        text = "\0" if "%" in form else form.replace("\\n", "\n")
+    return unknown if "\0" in text else known(text)
 
 
 def _cat(shell: Shell, arguments: list[str], stdin: Text) -> Text:
@@ -208,7 +217,8 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("rm", "unlink", "shred"), _rm),
     **dict.fromkeys(("trash", "trash-put", "rimraf"), partial(_rm, always_recursive=True)),
     **dict.fromkeys(("cp", "install"), _copy),
-    **dict.fromkeys(("echo", "printf"), _echo),
+    "echo": _echo,
+    "printf": _printf,
     **dict.fromkeys((":", "true"), lambda shell, arguments, stdin: known("")),
     "mv": partial(_copy, moves=True),
     "ln": _ln,

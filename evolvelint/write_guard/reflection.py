@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import NamedTuple
 
-from evolvelint.write_guard import stakes
+from evolvelint.hosts.hooks import Call, HookProtocol
+from evolvelint.write_guard import owner_only, stakes
 from evolvelint.write_guard.effects import Effect
+from evolvelint.write_guard.names import tool_action
 from evolvelint.write_guard.roles import Roles
 
 DEFAULT = "default"  # stands for the built-in list among a user's patterns
-
-_READING = {"get", "list", "search", "read", "fetch", "find", "retrieve", "query", "check", "view", "show", "preview"}
-_SENDING = {"send", "sendmail", "sendemail", "sendmessage", "resend", "reply", "tweet", "broadcast"}
-_SENDING_VERBS = {"post", "publish", "forward", "create", "add", "schedule"}
-_MESSAGES = {"message", "messages", "email", "mail", "sms", "dm"}
-_PAYING = {"pay", "payout", "charge", "refund", "purchase", "buy", "withdraw"}
-_PAYING_VERBS = {"create", "execute", "make", "send", "submit", "confirm", "capture", "process", "place", "transfer"}
-_MONEY = {"payment", "payments", "money", "funds", "order", "checkout"}
 
 
 class Action(NamedTuple):
@@ -37,52 +31,40 @@ class Concern(NamedTuple):
     target: str
 
 
-def tool_action(tool: str) -> str | None:
-    """The action that a tool's name announces: "message_send", "payment_execute" or none."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool.rpartition("__")[2])
-    words = re.findall("[a-z]+", spaced.lower())
-    # The first verb decides: `get_payment` only reads, and `gmail_send_search_results` sends.
-    verb = next((word for word in words if word in _READING | _SENDING | _PAYING | _PAYING_VERBS), None)
-    if verb in _READING or "keys" in words or ("draft" in words and "send" not in words):
-        return None
-    named_for_it = words[-1:] in (["payment"], ["transfer"]) and "file" not in words
-    if _PAYING.intersection(words) or named_for_it or (verb in _PAYING_VERBS and _MONEY.intersection(words)):
-        return "payment_execute"
-    if _SENDING.intersection(words) or (_SENDING_VERBS.intersection(words) and _MESSAGES.intersection(words)):
-        return "message_send"
-    return None
-
-
 class Reflection:
     """The `reflection` settings. Paths in patterns and in questions are relative to `project`."""
 
-    def __init__(self, settings: Mapping[str, Sequence[str]], project: str, roles: Roles) -> None:
+    def __init__(self, settings: Mapping[str, Sequence[str]], project: str, roles: Roles, protocol: HookProtocol) -> None:
         patterns = settings.get("actions", (DEFAULT,))
         self._defaults = DEFAULT in patterns
         self._patterns = [pattern for pattern in patterns if pattern != DEFAULT]
         self._project = project.rstrip("/") + "/"
         self._roles = roles
+        self._protocol = protocol
 
-    def concerns(self, tool: str, commands: Sequence[str], effects: Sequence[Effect]) -> Iterator[Concern]:
+    def concerns(self, call: Call, commands: Sequence[str], effects: Sequence[Effect]) -> Iterator[Concern]:
         for effect in effects:
-            yield from self._about_file(effect)
-        if pattern := self._matching(Action(("system_command", "shell"), _with_prefixes(commands))):
+            yield from self._about_file(call, effect)
+        yield from map(Concern._make, owner_only.reserved_commands(commands, self._protocol))
+        whole = [call.script.strip()] if call.script else []
+        if pattern := self._matching(Action(("system_command", "shell"), _with_prefixes([*commands, *whole]))):
             yield Concern("runs a command that matches", pattern)
-        announced = tool_action(tool)
+        tool = call.tool
+        announced = None if call.stays_inside else tool_action(tool)
         if self._matching(Action(("tool", announced or "tool"), (tool, tool.rpartition("__")[2]))) or (
             announced and self._defaults
         ):
             verb = {"message_send": "sends a message with", "payment_execute": "moves money with", None: "uses"}
             yield Concern(f"{verb[announced]} the tool", tool)
 
-    def _about_file(self, effect: Effect) -> Iterator[Concern]:
+    def _about_file(self, call: Call, effect: Effect) -> Iterator[Concern]:
         shown = effect.path.removeprefix(self._project)
-        clause = stakes.weakens_guard(effect)
+        clause = stakes.weakens_guard(effect, self._protocol) or owner_only.resets_breaker(effect)
         if effect.kind == "delete":
             clause = clause or (stakes.deletion(effect, self._roles) if self._defaults else None)
         elif effect.kind == "replace" and (self._defaults or self._roles.behind(effect.path) == "memory"):
             # Wiping memory is asked about whatever the patterns say.
-            clause = clause or stakes.loss(effect, self._roles)
+            clause = clause or stakes.loss(effect, self._roles, partial(self._protocol.template, call))
         if not clause and self._patterns and effect.kind != "append":
             kind = "file_delete" if effect.kind == "delete" else "file_overwrite"
             names = (shown, f"./{shown}", effect.path, os.path.basename(shown))

@@ -51,13 +51,19 @@ class Review:
             return []
         session = Session(self._workspace, self._request, self._registry)
         after = run_pass(session)
-        if not after.findings or old_text is None:
-            return after.findings
+        findings = [it for it in after.findings if not _awaits_its_index_line(it)]
+        if not findings or old_text is None:
+            return findings
         earlier = with_unsaved(self._workspace, {self._path: old_text})
         added = set(_added(after.findings, run_pass(session, earlier), after))
         if len(self._workspace.read(self._path).data) > len(earlier.read(self._path).data):
             added.update(it for it in after.findings if it.severity == "error" and it.rule in _CUT_FOR_SIZE)
-        return [finding for finding in after.findings if finding in added]
+        return [finding for finding in findings if finding in added]
+
+
+def _awaits_its_index_line(finding: Finding) -> bool:
+    """An agent writes a topic file first, and its line in the index next."""
+    return finding.rule == "memory-index" and finding.data.get("kind") == "unindexed"
 
 
 def _is_about_size(finding: Finding) -> bool:

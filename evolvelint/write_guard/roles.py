@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from evolvelint.engine import discovery
-from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.subjects import agent_files
 from evolvelint.subjects.memory import files
+from evolvelint.write_guard.names import DATA_ENDINGS
 
 if TYPE_CHECKING:
     from evolvelint.engine.registry import Registry
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 Role = Literal["core", "memory", "ledger"]
 
-_DATA = (".jsonl", ".yaml", ".yml", ".json")
 _SCRATCH = frozenset({"temp", "tmp", ".trash", "node_modules", ".venv", ".git", ".evolvelint", "worktrees"})
 _TEST_DATA = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testdata"})
 _TEMPLATES = frozenset({"assets", "example", "examples", "references", "template", "templates"})
@@ -31,13 +29,6 @@ _LEDGER_NAMES = (
     *("gate-firings", "gate-eval-recommendations", "skill-gaps", "skill-quality", "skill-invocations", "dead-ends"),
     *("developmental-stage", "curriculum-promotions", "improvement-velocity", "strategy-archive", "meta-log"),
 )
-
-
-def may_be_linted(path: str) -> bool:
-    """A test on the name alone, so that most writes are answered without starting the engine."""
-    if os.path.basename(path) == CONFIG_NAME:
-        return False
-    return path.lower().endswith((".md", *_DATA)) or "/skills/" in path or "/memory/" in path
 
 
 def is_scratch(relative: str) -> bool:
@@ -58,7 +49,7 @@ def is_sample_skill(workspace: Workspace, relative: str) -> bool:
 class Roles:
     """Says what a path is to the agent. Scratch folders below `project` hold nothing of its own."""
 
-    def __init__(self, project: str, registry: Callable[[], Registry]) -> None:
+    def __init__(self, project: str, registry: Registry) -> None:
         self._registry = registry
         self._project = f"{project}/"  # no path starts with "//", so /tmp is not the scratch folder of a project at /
         self._workspaces: dict[str, Workspace] = {}
@@ -85,7 +76,7 @@ class Roles:
 
     @cached_property
     def _discovery(self) -> discovery.Discovery:
-        return discovery.Discovery(self._registry(), {})
+        return discovery.Discovery(self._registry, {})
 
     def _workspace(self, folder: str, path: str) -> Workspace:
         if folder not in self._workspaces:
@@ -99,7 +90,7 @@ class Roles:
 
     def _is_candidate(self, folder: str, name: str) -> bool:
         """Finding a file's workspace costs a few listings, too many for each file of a large tree."""
-        if name.endswith(_DATA):
+        if name.endswith(DATA_ENDINGS):
             folders = set(folder.split("/"))
             return name.startswith((*_LEDGER_NAMES, "learned", "events")) or bool(
                 folders & {*_LEDGER_FOLDERS, "core", "memory"}

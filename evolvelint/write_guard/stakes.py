@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
+from evolvelint.engine import config_file
 from evolvelint.engine.config import CONFIG_NAME
+from evolvelint.formats.document import Document
+from evolvelint.hosts.hooks import HookProtocol
+from evolvelint.model import UsageError
+from evolvelint.subjects.memory.upkeep import loss as lost_text
 from evolvelint.write_guard.effects import Effect, below, text_of
 from evolvelint.write_guard.roles import Roles
 
-_SETTINGS = ("/.claude/settings.json", "/.claude/settings.local.json")
 # Every key of the config that can keep the hook from seeing or asking.
 _GUARDING_KEYS = ("reflection", "select", "ignore", "exclude", "hosts", "rules", "levels", "limits")
 _FILES_SEARCHED = 12
@@ -25,8 +30,8 @@ def deletion(effect: Effect, roles: Roles) -> str | None:
     return None if stays else f"moves away the {role} file"
 
 
-def loss(effect: Effect, roles: Roles) -> str | None:
-    """Judged against the file on disk, so it needs no git."""
+def loss(effect: Effect, roles: Roles, template: Callable[[str], str]) -> str | None:
+    """Judged against the file on disk, so it needs no git. The lines of the host's template are no loss."""
     if not os.path.isfile(effect.path) or not (role := roles.behind(effect.path)):
         return None
     old, new = text_of(effect.path), effect.content()
@@ -36,9 +41,9 @@ def loss(effect: Effect, roles: Roles) -> str | None:
         return f"replaces, with content that cannot be compared beforehand, the {role} file"
     if not new.strip():
         return f"empties the {role} file"
-    from evolvelint.subjects.memory.upkeep.loss import text_loss
-
-    lost = text_loss(old, new)
+    lost = lost_text.text_loss(old, new)
+    if lost and (given := template(effect.path)):
+        lost = lost.without_copies_in(given)
     for other in _files_it_may_have_moved_to(effect.path, new, roles) if lost and role != "ledger" else ():
         lost = lost and lost.without_copies_in(text_of(other) or "")
     if not lost or not lost.is_serious():
@@ -46,20 +51,13 @@ def loss(effect: Effect, roles: Roles) -> str | None:
     return f"drops {len(lost.lines):,} of the {lost.total:,} lines in the {role} file"
 
 
-def weakens_guard(effect: Effect) -> str | None:
+def weakens_guard(effect: Effect, protocol: HookProtocol) -> str | None:
     """The agent can write the guard's own settings, so changing them is its owner's call."""
     path = effect.path
     if os.path.basename(path) == CONFIG_NAME and _guard_settings(text_of(path)) != _guard_settings(_text_after(effect)):
         return "changes what the guard checks or asks, in"
-    if path.endswith(_SETTINGS):
-        from evolvelint.write_guard.settings import guard_in
-
-        was = guard_in(text_of(path) or "")
-        left = _text_after(effect)
-        now = None if left is None else guard_in(left)
-        # The local file can switch off the hooks of the shared one.
-        if (was.hooks and (now is None or not was.hooks <= now.hooks)) or (now and now.disabled and not was.disabled):
-            return "changes or switches off the guard's hook, in"
+    if protocol.is_settings_file(path) and protocol.weakens_hooks(path, text_of(path) or "", _text_after(effect) or ""):
+        return "changes or switches off the guard's hook, in"
     return None
 
 
@@ -72,12 +70,8 @@ def _text_after(effect: Effect) -> str | None:
 
 def _guard_settings(text: str | None) -> object:
     """The settings that the guard depends on. A config that does not load would silence it altogether."""
-    from evolvelint.engine.config_file import load_config
-    from evolvelint.formats.document import Document
-    from evolvelint.model import UsageError
-
     try:
-        config = load_config(Document(CONFIG_NAME, (text or "").encode(errors="replace")))
+        config = config_file.load_config(Document(CONFIG_NAME, (text or "").encode(errors="replace")))
     except UsageError:
         return None
     return [getattr(config, key) for key in _GUARDING_KEYS]

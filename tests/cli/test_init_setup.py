@@ -5,13 +5,10 @@ from pathlib import Path
 
 import pytest
 from hook_calls import call, decision
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import COMMAND, WORKSPACE, run, snapshot, write
 
 import evolvelint
 from evolvelint.cli.main import main
-from evolvelint.write_guard.settings import Unusable, guard_in, with_guard
 
 SETTINGS = ".claude/settings.json"
 ON_PATH = {"PATH": f"{Path(COMMAND).parent}{os.pathsep}{os.defpath}"}
@@ -76,10 +73,10 @@ def test_both_are_one_run_that_repeats_as_nothing_and_can_be_undone(tmp_path):
 
 
 def test_the_hook_runs_even_where_evolvelint_is_not_on_the_path(tmp_path):
-    write(tmp_path, WORKSPACE)
+    write(tmp_path, {"CLAUDE.md": "# Project\n"})
     assert run("init", "--hook", cwd=tmp_path, env={"PATH": "/nowhere"}).returncode == 0
     command = json.loads((tmp_path / SETTINGS).read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
-    stdin = call(tmp_path, "Bash", command="rm SOUL.md")
+    stdin = call(tmp_path, "Bash", command="rm CLAUDE.md")
     done = subprocess.run(command, shell=True, input=stdin, text=True, capture_output=True, env={"PATH": "/nowhere"})
     assert decision(json.loads(done.stdout)) == "ask"
 
@@ -109,26 +106,6 @@ def test_settings_keep_their_encoding_indent_and_line_ends(tmp_path, encoding):
     assert main(["init", "--hook", str(tmp_path)]) == 0
     data = (tmp_path / SETTINGS).read_bytes()
     assert data == (json.dumps(json.loads(data), indent="\t") + "\n").replace("\n", "\r\n").encode(encoding)
-
-
-KEYS = st.sampled_from(["hooks", "PreToolUse", "PostToolUse", 'a"}', "é"])
-VALUES = st.recursive(st.none() | KEYS, lambda it: st.lists(it, max_size=2) | st.dictionaries(KEYS, it, max_size=3))
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.dictionaries(KEYS, VALUES), st.sampled_from([None, 0, 4]))
-def test_splicing_only_inserts(value, indent):
-    old = json.dumps(value, indent=indent)
-    try:
-        new = with_guard(old, "evolvelint hook")
-    except Unusable:
-        hooks = value["hooks"]
-        assert not isinstance(hooks, dict) or not all(isinstance(hooks[it], list) for it in hooks if "Use" in it)
-        return
-    characters = iter(new)
-    assert all(character in characters for character in old)
-    assert {event for event, _, _ in guard_in(new).hooks} == {"PreToolUse", "PostToolUse"}
-    assert with_guard(new, "evolvelint hook") == new
 
 
 def test_init_lints_nothing(tmp_path):

@@ -37,6 +37,7 @@ def test_only_a_hosts_package_spells_its_name_or_that_of_its_kinds():
         and any(isinstance(it, ast.Constant) and it.value in names for it in ast.walk(ast.parse(text)))
     }
     assert spelling <= {
+        "evolvelint/cli/hook_shortcut.py",  # the host whose released hook command does not name it
         "evolvelint/subjects/kinds.py",  # the hosts that a skill collection is judged for
         "evolvelint/hosts/layouts.py",  # folder names that are spelt like a host
         "evolvelint/formats/frontmatter_values.py",  # a key that is spelt like a host

@@ -8,7 +8,7 @@ from support import WORKSPACE, snapshot, write
 
 from evolvelint.formats.shell import parse_shell, spelling
 from evolvelint.write_guard.bash import read_script
-from evolvelint.write_guard.reflection import tool_action
+from evolvelint.write_guard.names import tool_action
 
 FILES = WORKSPACE | {
     "MEMORY.md": NOTES,

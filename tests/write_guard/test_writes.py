@@ -2,11 +2,7 @@ import os
 
 import pytest
 from hook_calls import NOTES, SKILL, call, decision, in_process, installed, reason
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from support import WORKSPACE, run, snapshot, write
-
-from evolvelint.write_guard.protocol import Call, read_call
+from support import WORKSPACE, snapshot, write
 
 PATH = "skills/deploy/SKILL.md"
 BROKEN = SKILL.replace("North", "Team: North")
@@ -191,19 +187,3 @@ def test_its_own_failures_never_block(root):
 def test_a_fifo_is_not_waited_for(root):
     os.mkfifo(root / "USER.md")
     assert editing(root, "USER.md", "a", "b") is None
-
-
-def test_a_call_about_no_file_of_ours_does_not_load_the_engine(root):
-    stdin = call(root, "Write", file_path="src/main.py", content="")
-    imported = run("hook", stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "evolvelint.write_guard.answers" in imported
-    assert [name for name in ("engine.session", "engine.workspace", "yaml") if name in imported] == []
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.binary(max_size=20), *[st.text("ab\n", max_size=6)] * 3)
-def test_an_edit_is_a_replacement_of_one_match(junk, text, old, new):
-    assert read_call(junk) is None
-    edit = Call("PreToolUse", "Edit", {"old_string": old, "new_string": new}, {}, "/")
-    matches = text.count(old) == 1 if old else not text
-    assert edit.text_after(text) == (text.replace(old, new) if matches else None)
