@@ -11,6 +11,17 @@ from evolvelint.cli.main import main
 
 NOTES = "# Memory\n\n" + "".join(f"- Supplier {n} ships crate{n} from dock{n} on weekday{n}.\n" for n in range(30))
 SKILL = "---\nname: deploy\ndescription: Ships the site.\nauthor: North\n---\n\n# Deploy\n\nRun the script.\n"
+BROKEN = SKILL.replace("North", "Team: North")
+
+
+def patch(*sections):
+    return "\n".join(["*** Begin Patch", *sections, "*** End Patch\n"])
+
+
+def updating(path, old, new):
+    """A section of a patch that replaces whole lines."""
+    lines = [f"-{line}" for line in old.split("\n")] + [f"+{line}" for line in new.split("\n")]
+    return "\n".join([f"*** Update File: {path}", "@@", *lines])
 
 
 def call(root, tool, event="PreToolUse", response=None, **given):

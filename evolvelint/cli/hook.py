@@ -25,7 +25,13 @@ from evolvelint.write_guard import answers
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--from", dest="caller", metavar="HOST", default=DEFAULT_CALLER, help="the host that calls (default: %(default)s)")
+    add(
+        "--from",
+        dest="caller",
+        metavar="HOST",
+        default=DEFAULT_CALLER,
+        help="the host that calls (default: %(default)s)",
+    )
     add("--no-reflect", action="store_true", help="never ask; a write with a new error is still denied")
     add("--learned", metavar="DIR", help="add the rules in DIR/learned.json to each prompt")
 
@@ -57,7 +63,9 @@ def _reply(fields: dict[str, object], arguments: argparse.Namespace) -> object:
     if call.moment == "prompt":
         text = "\n\n".join(filter(None, _for_prompt(call, arguments)))
         return protocol.reply(call, Verdict("context", text)) if text else None
-    setup = answers.Setup(protocol, registry, partial(request_from, arguments), arguments.config, not arguments.no_reflect)
+    setup = answers.Setup(
+        protocol, registry, partial(request_from, arguments), arguments.config, not arguments.no_reflect
+    )
     verdict = answers.answer(call, setup)
     trouble = trouble or next((f"plugin {it.plugin}: {it.message}" for it in registry.plugins.crashes), "")
     if not verdict and trouble and call.moment == "before":

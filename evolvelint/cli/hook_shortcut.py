@@ -23,7 +23,9 @@ def passes(words: list[str]) -> bool:
         data = sys.stdin.buffer.read()
         sys.stdin = io.TextIOWrapper(io.BytesIO(data))
         package = flags.get("--from", DEFAULT_CALLER).replace("-", "_")
-        return not glance.may_concern(json.loads(data), resolved(f"evolvelint.hosts.{package}.tools"), flags.get("--config"))
+        return not glance.may_concern(
+            json.loads(data), resolved(f"evolvelint.hosts.{package}.tools"), flags.get("--config")
+        )
     except Exception:
         # A malformed call, or a plugin's host: the whole command deals with it.
         return False

@@ -63,7 +63,9 @@ def _with_paths_marked(words: list[str]) -> list[str]:
     if "--" not in words:
         return words
     at = words.index("--")
-    return words[:at] + [arguments.MarkedPath(f"./{path}") if path.startswith("-") else path for path in words[at + 1 :]]
+    return words[:at] + [
+        arguments.MarkedPath(f"./{path}") if path.startswith("-") else path for path in words[at + 1 :]
+    ]
 
 
 def _choose_command(argv: list[str]) -> tuple[str, list[str], Mapping[str, Command]]:
@@ -98,5 +100,7 @@ def _second_word(first: str, following: list[str], commands: Mapping[str, Comman
     if not os.path.lexists(second) and (advice := suggest.did_you_mean(second, seconds, 0.7)):
         raise model.UsageError(f"no such {first} command, file or folder: '{second}'{advice}")
     if not os.path.lexists(first) and not {"-h", "--help"} & {*following}:
-        raise model.UsageError(f"no such file or folder: '{first}'; as a command it is followed by {', '.join(seconds)}")
+        raise model.UsageError(
+            f"no such file or folder: '{first}'; as a command it is followed by {', '.join(seconds)}"
+        )
     return None

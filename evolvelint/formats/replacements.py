@@ -31,7 +31,9 @@ def plainly(text: str) -> str:
 
 def replacement(old: object, new: object, everywhere: object = False) -> Replacement | None:
     """None if a model's parameters are malformed."""
-    return Replacement(old, new, everywhere in (True, "true")) if isinstance(old, str) and isinstance(new, str) else None
+    return (
+        Replacement(old, new, everywhere in (True, "true")) if isinstance(old, str) and isinstance(new, str) else None
+    )
 
 
 def replaced(text: str, replacements: Sequence[Replacement]) -> str | None:

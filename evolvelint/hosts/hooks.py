@@ -1,4 +1,4 @@
-"""What `evolvelint hook` and `init --hook` ask of a host: how it words a call and an answer, and how hooks are added."""
+"""What `evolvelint hook` and `init --hook` ask of a host: how it words calls and answers, and how hooks are added."""
 
 from __future__ import annotations
 

@@ -143,7 +143,9 @@ def _reflect(call: Call, setup: Setup, project: str, commands: list[str], effect
     if not concerns:
         return None
     if config.reflection.get("dry_run"):
-        return Verdict("remark", f"evolvelint would ask first, but reflection.dry_run is set: this {_worded(concerns)}.")
+        return Verdict(
+            "remark", f"evolvelint would ask first, but reflection.dry_run is set: this {_worded(concerns)}."
+        )
     if call.can_ask:
         return Verdict("ask", f"evolvelint asks first: this {_worded(concerns)}.")
     return Verdict(

@@ -1,4 +1,4 @@
-"""What the name of a file or a tool alone tells the guard. Every hook call imports this, so it imports next to nothing."""
+"""What the name of a file or a tool alone tells the guard. Every hook call imports this, so it imports little."""
 
 import os
 

@@ -34,7 +34,9 @@ class Concern(NamedTuple):
 class Reflection:
     """The `reflection` settings. Paths in patterns and in questions are relative to `project`."""
 
-    def __init__(self, settings: Mapping[str, Sequence[str]], project: str, roles: Roles, protocol: HookProtocol) -> None:
+    def __init__(
+        self, settings: Mapping[str, Sequence[str]], project: str, roles: Roles, protocol: HookProtocol
+    ) -> None:
         patterns = settings.get("actions", (DEFAULT,))
         self._defaults = DEFAULT in patterns
         self._patterns = [pattern for pattern in patterns if pattern != DEFAULT]

@@ -1,11 +1,10 @@
 import os
 
 import pytest
-from hook_calls import NOTES, SKILL, call, decision, in_process, installed, reason
+from hook_calls import BROKEN, NOTES, SKILL, call, decision, in_process, installed, reason
 from support import WORKSPACE, snapshot, write
 
 PATH = "skills/deploy/SKILL.md"
-BROKEN = SKILL.replace("North", "Team: North")
 CONFLICT = "<<<<<<< HEAD\n- Ours {0}.\n=======\n- Theirs {0}.\n>>>>>>> other\n"
 LONG = NOTES + "".join(f"- Parcel {n} went to shelf {n} of the northern depot.\n" for n in range(500))
 
