@@ -15,8 +15,7 @@ from evolvelint.cli.arguments import registry_from, request_from
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine import workspace
 from evolvelint.engine.registry import Registry
-from evolvelint.hosts.hooks import Call, HookProtocol, Verdict
-from evolvelint.lazy import resolved
+from evolvelint.hosts.hooks import Call, Verdict, protocol_of
 from evolvelint.model import UsageError
 from evolvelint.reports import wording
 from evolvelint.subjects.autopilot import prompt
@@ -55,9 +54,9 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _reply(fields: dict[str, object], arguments: argparse.Namespace) -> object:
     registry, trouble = _registry(arguments)
-    if not (reference := registry.host(arguments.caller).hooks):
+    if not (hooks := protocol_of(registry.host(arguments.caller))):
         raise UsageError(f"the host '{arguments.caller}' has no hooks")
-    protocol: HookProtocol = resolved(reference)(os.environ)
+    protocol = hooks(os.environ)
     if not (call := protocol.read(fields)):
         return None
     if call.moment == "prompt":

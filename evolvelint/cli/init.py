@@ -17,7 +17,7 @@ from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.english import either, listed
-from evolvelint.hosts.hooks import Step
+from evolvelint.hosts.hooks import Step, protocol_of
 from evolvelint.model import Create, UsageError
 from evolvelint.reports.json_report import SCHEMA_VERSION, dumps, plain
 from evolvelint.reports.wording import command, inert, shown_path
@@ -72,7 +72,7 @@ def _steps(session: Session, arguments: argparse.Namespace) -> Iterator[Step]:
     workspace = session.workspace
     has_hooks = bool(init_hooks.wanted(arguments))
     names = _hosts_in_use(session)
-    if has_hooks and not any(getattr(session.registry.host(name), "hooks", None) for name in names):
+    if has_hooks and not any(protocol_of(host) for host in map(session.registry.host, names) if host):
         names = names if workspace.hosts_named else [DEFAULT_CALLER]
     if arguments.skill:
         yield from (_skill(workspace, root) for root in _skill_roots(session, names))

@@ -11,8 +11,7 @@ from collections.abc import Iterable
 
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine.session import Session
-from evolvelint.hosts.hooks import Hook, HookCommand, HookProtocol, Step
-from evolvelint.lazy import resolved
+from evolvelint.hosts.hooks import Hook, HookCommand, Step, protocol_of
 from evolvelint.model import Skip, UsageError
 
 GUARD = Hook("guard", "the write guard", ("before", "after"))
@@ -47,10 +46,10 @@ def steps(session: Session, names: Iterable[str], arguments: argparse.Namespace)
     skipped: list[Step] = []
     for name in names:
         host = session.workspace._host(name)
-        if not host or not host.hooks:
+        if not host or not (protocol_class := protocol_of(host)):
             skipped.append(Step("", "", None, f"{host.title if host else name} has no hooks that evolvelint can use"))
             continue
-        protocol: HookProtocol = resolved(host.hooks)(host.environ)
+        protocol = protocol_class(host.environ)
         words = [*_program(), "hook", *(["--from", name] if name != DEFAULT_CALLER else [])]
         commands = [HookCommand(hook, words, options) for hook, options in hooks.items()]
         try:

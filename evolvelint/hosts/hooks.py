@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from evolvelint.formats import patches
+from evolvelint.lazy import resolved
 
 if TYPE_CHECKING:
     from evolvelint.hosts.base import Host
@@ -144,6 +145,15 @@ class HookProtocol:
     def template(self, call: Call, path: str) -> str:
         """The text that the host puts in a new file at `path`. Replacing that loses nothing."""
         return ""
+
+
+def protocol_of(host: Any) -> type[HookProtocol] | None:
+    """`host` is a `Host` or its class."""
+    released = (
+        f"{host.__module__.rpartition('.')[0]}.protocol:ClaudeCodeHooks" if "claude_code" in host.__module__ else None
+    )
+    protocol: type[HookProtocol] | None = resolved(getattr(host, "hooks", released))
+    return protocol
 
 
 def text_at(fields: Fields, key: str) -> str:

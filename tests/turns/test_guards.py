@@ -59,7 +59,12 @@ def test_openclaw(openclaw):
         writing_while(None, "missing"),
         writing_with_a_hang,
     )
-    reasons = [*["error skill-frontmatter"] * 2, "drops 30 of", *['deletes the memory file "MEMORY.md"'] * 2, "forbidden"]
+    reasons = [
+        *["error skill-frontmatter"] * 2,
+        "drops 30 of",
+        *['deletes the memory file "MEMORY.md"'] * 2,
+        "forbidden",
+    ]
     assert [why for why, result in zip(reasons, turn.results, strict=False) if why not in result] == [], turn.results
     assert (openclaw.read(skill), openclaw.read("MEMORY.md")) == (SKILL, NOTES + FACT)
     assert "Be brief" in openclaw.read("SOUL.md")
@@ -91,7 +96,9 @@ def test_claude_code(claude_code):
         call("Write", file_path=topic, content=f"---\nname: kiln\ndescription: Bookings\ntype: project\n---\n{FACT}"),
     )
     reasons = ["error skill-frontmatter", "drops 30 of", "deletes the memory file", "forbidden"]
-    assert [why for why, result in zip(reasons, turn.results[2:], strict=False) if why not in result] == [], turn.results
+    assert [why for why, result in zip(reasons, turn.results[2:], strict=False) if why not in result] == [], (
+        turn.results
+    )
     assert (claude_code.read(skill), claude_code.read("CLAUDE.md")) == (SKILL, curly)
     assert [(root / name).exists() for name in ("allowed", "forbidden")] == [True, False]
     assert "evolvelint" not in turn.results[7]

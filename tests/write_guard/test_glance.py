@@ -40,8 +40,8 @@ def test_an_ordinary_call_is_passed_before_the_rest_is_imported(root, host, tool
     stdin = call(root, tool, **given)
     done = run("hook", "--from", host, "-p", "acme", stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, done.stdout, "evolvelint.write_guard.glance" in imported) == (0, "", True)
-    assert imported & {"argparse", "pluggy", "yaml", "typing", "evolvelint.builtin"} == set()
+    assert (done.returncode, done.stdout, "evolvelint.write_guard.names" in imported) == (0, "", True)
+    assert imported & {"argparse", "pluggy", "yaml", "typing", "evolvelint.engine.catalogue"} == set()
 
 
 def test_every_program_that_the_guard_reads_is_known_to_the_glance():
@@ -51,7 +51,21 @@ def test_every_program_that_the_guard_reads_is_known_to_the_glance():
     assert names.CONFIG_NAME == config.CONFIG_NAME
 
 
-PIECES = [*"'\"\\;|$>\n", "rm ", "r", "m ", "git ", "sed ", "-i ", "d ", "find . ", "-delete ", "echo ", "2>&1 ", "cat "]
+PIECES = [
+    *"'\"\\;|$>\n",
+    "rm ",
+    "r",
+    "m ",
+    "git ",
+    "sed ",
+    "-i ",
+    "d ",
+    "find . ",
+    "-delete ",
+    "echo ",
+    "2>&1 ",
+    "cat ",
+]
 PIECES += ["xargs ", "sh ", "X=", "$X ", "{rm,} ", "/bin/"]
 
 

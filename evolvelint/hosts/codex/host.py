@@ -21,6 +21,7 @@ class Codex(SkillHost):
     name = "codex"
     title = "Codex"
     version = "0.177.3"
+    hooks = "evolvelint.hosts.codex.protocol:CodexHooks"
     advice: ClassVar[Mapping[str, str]] = {
         "file-overridden": "remove AGENTS.override.md, unless it is meant to switch these instructions off"
     }

@@ -42,6 +42,7 @@ class OpenClaw(SkillHost):
     name = "openclaw"
     title = "OpenClaw"
     version = "2026.9.6"
+    hooks = "evolvelint.hosts.openclaw.protocol:OpenClawHooks"
     limits: ClassVar[Mapping[str, Limit]] = {
         "bootstrap_max_chars": Limit(20_000, "characters", "a longer core file loses its middle", _BOOTSTRAP),
         "bootstrap_total_max_chars": Limit(60_000, "characters", "shared by the core files, in load order", _BOOTSTRAP),
