@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from evolvelint.model import FileOperation, Severity, Span
+
 
 class Limit(NamedTuple):
     """A default of the host at its stated version, and where that is written."""
@@ -101,6 +103,33 @@ class Load(NamedTuple):
     def arrives(self) -> bool:
         """Whether the agent gets any of it."""
         return self.fate in ("loaded", "truncated")
+
+
+class Repair(NamedTuple):
+    """How to end a fault. `level` is 0, 1 or 2, and `summary` is an order, such as "remove the comma"."""
+
+    level: int
+    summary: str
+    operations: tuple[FileOperation, ...]
+
+
+class Fault(NamedTuple):
+    """Something wrong with a thing that a host loads, or was meant to. `kind` and `name` are as in its `Load`.
+
+    `effect` completes "the hosts ...", as in "ignore this file", and `reason` says why. `cause` is a short code, and
+    `lost` names what goes with it, as in "3 deny rules". `proposal` is advice for when there is no repair.
+    """
+
+    kind: str
+    span: Span
+    effect: str
+    reason: str
+    cause: str
+    severity: Severity = "error"
+    name: str | None = None
+    lost: tuple[str, ...] = ()
+    repair: Repair | None = None
+    proposal: str | None = None
 
 
 class SkillLoss(NamedTuple):

@@ -11,6 +11,7 @@ from evolvelint.formats.document import Document
 from evolvelint.hosts import checked, loads
 from evolvelint.hosts.answers import Budget as Budget
 from evolvelint.hosts.answers import Catalog as Catalog
+from evolvelint.hosts.answers import Fault as Fault
 from evolvelint.hosts.answers import FileFate as FileFate
 from evolvelint.hosts.answers import Limit as Limit
 from evolvelint.hosts.answers import Load as Load
@@ -80,6 +81,10 @@ class Host:
         if self._overrides("skills") and not self._without_skills and (skills := self.skills()):
             found += loads.of_skills(skills, self.catalog())
         return found
+
+    def faults(self) -> Sequence[Fault]:
+        """What is wrong with the things that it loads, beyond what the rules on files and skills find."""
+        return ()
 
     def files(self) -> Sequence[FileFate]:
         """The files that the host puts before the agent, in load order."""

@@ -65,7 +65,7 @@ def _slips_in_answers(host: Host, twin: Host, *, must_load: bool) -> list[str]:
     slips = []
     try:
         loads = host.loads()
-        for ask in (host.configs, host.budgets, host.lost_instructions, host.trust_records):
+        for ask in (host.configs, host.faults, host.budgets, host.lost_instructions, host.trust_records):
             ask()
         slips += [f"{load.kind} {load.path}: {slip}" for load in loads for slip in _slips_in_load(host, load)]
         slips += [*_disagreements(host, loads), *_slips_in_skills(host)]

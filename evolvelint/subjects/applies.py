@@ -28,6 +28,10 @@ def core_files(workspace: Workspace) -> bool:
     return not all(name == "SKILL.md" or (name[:4].isdigit() and name.endswith(".md")) for name in names)
 
 
+def host_faults(workspace: Workspace) -> bool:
+    return any(host._overrides("faults") for host in workspace._targeted_hosts())
+
+
 def temp_files(workspace: Workspace) -> bool:
     folders = [name for name in TEMP_FOLDERS if workspace.entries().get(name) == "folder"]
     named = {path.partition("/")[0] for path in workspace.scope or folders}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from evolvelint.formats.document import Document
-from evolvelint.formats.english import listed
+from evolvelint.formats.english import clause
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_models import default_host, names_of, reading_of
 from evolvelint.hosts.skill_reading import Loss
@@ -74,11 +74,7 @@ class Harm(NamedTuple):
 
 def say(hosts: Sequence[Host], effect: str, *, would: bool = False) -> str:
     """A clause such as "OpenClaw and Codex drop this skill", from the effect "drop this skill"."""
-    titles = [host.title for host in _named(hosts)]
-    titles[1:] = [title.replace("The ", "the ") for title in titles[1:]]
-    verb, _, rest = effect.partition(" ")
-    verb = f"would {verb}" if would else verb if len(titles) > 1 else f"{verb}s"
-    return f"{listed(titles)} {verb} {rest}"
+    return clause([host.title for host in _named(hosts)], effect, would=would)
 
 
 def _named(hosts: Sequence[Host]) -> Sequence[Host]:
