@@ -12,7 +12,9 @@ from evolvelint.subjects.memory.wording import counted
 
 
 @rule("memory-damage", severity="warning")
-def memory_damage(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -> Iterator[Finding]:
+def memory_damage(
+    workspace: Workspace, memory: Memory, hosts: Sequence[Host], *, note_repeats: bool = False
+) -> Iterator[Finding]:
     """A memory or instruction file holds a merge conflict, a stub in place of text, a torn write or a repeated block.
 
     The agent reads both sides of a conflict as true. A line such as "... rest unchanged ..." means that a rewrite
@@ -21,9 +23,9 @@ def memory_damage(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -
     managing that text. Nothing inside code is reported. Markdown that a host imports counts as an instruction file.
 
     A section, paragraph or run of list items that stands twice under the same headings, word for word, costs
-    context. In a note, which is only searched, that is a proposal, and made only for a section, or for text that
-    a daily note holds twice in a row. The fix moves the later copies to the archive; it never merges text that is
-    only similar, and leaves SOUL.md, today's note and the archive alone.
+    context. A note is only searched, so there it is a proposal, made only with `note_repeats`: for a section, or for
+    text that a daily note holds twice in a row. The fix moves the later copies to the archive. It never merges text
+    that is only similar, and leaves SOUL.md, today's note and the archive alone.
     """
     notes = {file.path: file.kind for file in memory.asked_about}
     for path, kind in (dict.fromkeys(instruction_files(workspace), "instructions") | notes).items():
@@ -32,6 +34,7 @@ def memory_damage(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -
         yield from _marks(document)
         if kind != "archive":
             yield from _split_markers(document)
+        if kind != "archive" and (note_repeats or kind not in LOGS):
             yield from _repeats(memory, document, kind)
     for path in memory_logs(memory):
         yield from _torn_rows(workspace, path)

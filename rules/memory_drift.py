@@ -16,8 +16,8 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
     The agent looks for the file in vain, and takes "yesterday" to mean the day before it reads the line. Only
     MEMORY.md and topic files are checked, since a daily note has its date. A path is reported when it is
     Markdown in a folder or lies under one of the workspace's folders, the file has not just moved, git does not ignore
-    it, and its line does not say that it was removed. Dates in code, in quotation marks and in standing rules
-    are left alone.
+    it, and the text around it neither says that it was removed nor speaks of another place, such as a vault or a
+    server. Dates in code, in quotation marks and in standing rules are left alone.
 
     Where the entry, a heading above it or the file's `created` gives the day of writing, the fix puts the absolute
     date in its place.

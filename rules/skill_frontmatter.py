@@ -43,7 +43,7 @@ def frontmatter(skill: Skill) -> Iterator[Finding]:
 
     OpenClaw and Codex drop such a skill with no more than a line in a log. Claude Code ignores every key, even
     `disable-model-invocation`, and lists a line of the body. OpenClaw also drops a file over `skill_file_bytes`.
-    A fault that the targeted hosts repair by themselves, but another host would not, is a warning.
+    A fault that the targeted hosts repair by themselves, but another host would not, is a proposal.
 
     A fault with only one reading is repaired at L0. Absent frontmatter is built from the author's own words: at L1 from
     a labelled description, at L2 from the first paragraph. Conflicting keys and merge markers are left for you.

@@ -31,7 +31,7 @@ def metadata(skill: Skill) -> Iterator[Finding]:
         yield Finding(
             key_span(skill, *fault.path),
             f"{say([host], fault.effect, would=not targeted)}: {fault.reason}",
-            severity="error" if fault.serious and targeted else "warning",
+            severity="info" if not targeted else "error" if fault.serious else "warning",
             subject=skill.name,
             hosts=[host.name],
             data={"cause": fault.kind, "keys": list(fault.path), "changes": dict(fault.changes)},

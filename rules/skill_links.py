@@ -7,23 +7,24 @@ from evolvelint.subjects.skills.links import broken_links
 
 
 @rule("skill-link")
-def link(skill: Skill) -> Iterator[Finding]:
+def link(skill: Skill, *, neighbours: bool = False) -> Iterator[Finding]:
     """A skill links to a file that is not there.
 
     The agent follows the link when it needs the details, finds nothing, and goes on without them. Only relative
     Markdown links count: not those in code, not placeholders, and not paths outside the workspace. A missing file is
-    reported once for each skill, and only noted if it belongs to a neighbour, which may just not be installed. Where
-    exactly one file differs by case alone, the link is corrected at L1.
+    reported once for each skill. One that belongs to another skill, which may just not be installed, is noted only
+    with `neighbours`. Where exactly one file differs by case alone, the link is corrected at L1.
     """
     seen = set()
     for broken in broken_links(skill):
-        if broken.target not in seen:
+        is_own = broken.twin or not broken.target.startswith("../")
+        if broken.target not in seen and (is_own or neighbours):
             seen.add(broken.target)
             fault = f'differs by case from "{broken.twin}"' if broken.twin else "does not exist"
             yield Finding(
                 skill.document.span_at(broken.start),
                 f'The agent cannot follow this link: "{broken.target}" {fault}',
-                severity="warning" if broken.twin or not broken.target.startswith("../") else "info",
+                severity="warning" if is_own else "info",
                 subject=skill.name,
                 hosts=[host.name for host in skill.hosts],
                 data={"target": broken.target, "twin": broken.twin},

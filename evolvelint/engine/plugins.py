@@ -28,6 +28,8 @@ def plugin_of(implementation: pluggy.HookImpl) -> str:
 class Plugins:
     """`crashes` holds all that went wrong in a plugin outside a rule, and `mistakes` the part that it declared."""
 
+    any_loaded = False  # in this process
+
     def __init__(self) -> None:
         self.crashes: list[Crash] = []
         self.mistakes: list[Crash] = []
@@ -87,6 +89,7 @@ class Plugins:
             return None
 
     def _load(self, name: str, load: Callable[[], object], asked_for: str = "") -> Iterator[tuple[str, object]]:
+        Plugins.any_loaded = True
         try:
             plugin = load()
         except (Exception, SystemExit) as error:

@@ -8,6 +8,7 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from evolvelint.formats.english import counted
@@ -91,11 +92,22 @@ class _Text:
                 cause = str(no_room[0].reason).rpartition(": ")[2]
                 yield f"{self.paint('failed', 'error')} {counted(len(no_room), 'fix')}: the disk is full ({cause})"
             yield ""
-        for findings in self._fold(result.findings, fault_of):
+        shown = [finding for finding in result.findings if self._shows(finding)]
+        for findings in self._fold(shown, fault_of):
             yield from self._findings(findings)
             yield ""
+        if hidden := len(result.findings) - len(shown):
+            yield self.paint(f"{counted(hidden, 'proposal')} with no next step; --verbose shows each", "dim")
         yield from self._remarks()
         yield from self._summary()
+
+    def _shows(self, finding: Finding) -> bool:
+        """A proposal that names no next step is shown only to someone who asks for it."""
+        return finding.severity != "info" or bool(finding.fix) or self.verbose or self._rules_were_chosen
+
+    @cached_property
+    def _rules_were_chosen(self) -> bool:
+        return any(lint.session.config.select for lint in self.result._passes)
 
     def _fold(self, items: Sequence[T], key: Callable[[T], object]) -> list[list[T]]:
         return [[item] for item in items] if self.verbose else folded(items, key)

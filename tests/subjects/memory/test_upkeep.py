@@ -211,7 +211,8 @@ def test_what_a_saved_chat_holds_twice_is_not_damage():
     twice = "## Briefing\n- The kiln is due for a service this week.\n\n## Reply\nNoted.\n\n" * 2
     head = "# Session: 2026-03-05 09:00:00 UTC\n\n- **Session Key**: agent:main:main\n\n"
     files = WORKSPACE | {"memory/2026-03-05-kiln.md": head + twice, "memory/2026-03-06.md": twice}
-    assert found(files, "memory-damage") == [("memory/2026-03-06.md", 7)]
+    assert found(files, "memory-damage", options={"memory-damage.note_repeats": True}) == [("memory/2026-03-06.md", 7)]
+    assert found(files, "memory-damage") == []
 
 
 @pytest.mark.parametrize("path", ["memory/feedback/tone.json", "memory/reference/drafts/post.md"])

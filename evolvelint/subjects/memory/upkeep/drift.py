@@ -23,6 +23,11 @@ _NOT_EXPECTED = (
     r"(?i)delet|remov|renam|no longer|not exist|n't exist|deprecat|retired|replaced|formerly"
     r"|(?<![a-z])(if|create|todo|e\.g)\b|\[ \]|删除|刪除|移除|废弃|廢棄|不存在|如果|例如"
 )
+# Said, in its line or a heading above, of a path that lies somewhere else.
+_ELSEWHERE = (
+    r"(?i)(?<![a-z])(vault|obsidian|repo|repository|github|server|vps|remote|ssh|container|docker|laptop|nas)(?![a-z])"
+    r"|仓库|倉庫|服务器|伺服器|远程|遠端|容器"
+)
 _PROMOTED = "[score="  # ends a snippet that dreaming quoted from an old note
 _HINTS = ("esterday", "omorrow", " ago", "ast night", "ast week", "ext week", "ast month", "ext month")
 _DAYS = {
@@ -89,6 +94,8 @@ def gone_paths(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
                 start, end = line_around(text, reference.start)
                 around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
                 is_excused = _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around))
+                titles = (it.title for it in file.markdown.sections if it.start <= reference.start < it.end)
+                is_excused = is_excused or re.search(_ELSEWHERE, " ".join((*around, *titles)))
                 if not is_excused and not is_pointer(file, reference, resolution):
                     yield reference, path
 
