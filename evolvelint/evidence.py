@@ -48,7 +48,7 @@ class Tally:
 
 
 class Gate:
-    """A check that work passes through. `noun` and `advice` word its findings, and `data` is added to theirs.
+    """A check that work passes through. `noun` and `advice` word its findings, and `details` and `data` add to them.
 
     Only a gate that is `retirement_eligible` can be told to go. A `generous` one is meant to trigger often, and one
     that `fears_misses` guards against something too costly to risk.
@@ -65,11 +65,12 @@ class Gate:
         fears_misses: bool = False,
         noun: str = "Gate",
         advice: Mapping[str, str] | None = None,  # by verdict
+        details: Sequence[str] = (),
         data: Mapping[str, Any] | None = None,
     ) -> None:
         self.where, self.name, self.firings = where, name, firings
         self.retirement_eligible, self.generous, self.fears_misses = retirement_eligible, generous, fears_misses
-        self.noun, self.advice, self.data = noun, advice or {}, data or {}
+        self.noun, self.advice, self.details, self.data = noun, advice or {}, details, data or {}
 
     def registered_at(self) -> datetime | None:
         """When the gate was put in place. If that is unknown, its first firing stands for it."""

@@ -1,11 +1,14 @@
-"""Deciding mature proposals, and proposing busy guardrails as steps."""
+"""Deciding mature proposals, proposing busy guardrails as steps, and archiving closed learnings."""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime
 from textwrap import shorten
 
-from evolvelint import Finding, Operation, Skip, Summary, fixer
+from evolvelint import Finding, Operation, Skip, Summary, Workspace, fixer
+from evolvelint.subjects.evidence.origin import is_of_learnings, is_of_ledger
+from evolvelint.subjects.learnings.changes import archived
+from evolvelint.subjects.learnings.folder import Learnings
 from evolvelint.subjects.ledgers.conventions import Conventions, title_of
 from evolvelint.subjects.ledgers.stores import Record, append_row
 
@@ -14,7 +17,7 @@ _AUDIT_CONFIDENCE = 0.7  # what the framework gives a proposal that comes from t
 _TITLE_LENGTH = 60
 
 
-@fixer("convention-health", level=1)
+@fixer("convention-health", level=1, when=is_of_ledger)
 def mark(finding: Finding) -> Iterator[Operation]:
     """Mark a proposal that overlaps a step or has no room."""
     status = _MARKS.get(finding.data.get("verdict", ""))
@@ -23,7 +26,7 @@ def mark(finding: Finding) -> Iterator[Operation]:
         yield Summary(f'mark "{finding.subject}" as {status}')
 
 
-@fixer("convention-health", level=1, serial=True)
+@fixer("convention-health", level=1, serial=True, when=is_of_ledger)
 def apply_proposal(finding: Finding, conventions: Conventions) -> Iterator[Operation]:
     """Append the step, mark the proposal and retire its guardrails."""
     if finding.data.get("verdict") != "mature":
@@ -48,7 +51,7 @@ def apply_proposal(finding: Finding, conventions: Conventions) -> Iterator[Opera
     yield Summary(f'add "{title}" as step {target.next_number} of {finding.data["target"]}{also}')
 
 
-@fixer("convention-health", level=2)
+@fixer("convention-health", level=2, when=is_of_ledger)
 def promote_guardrail(finding: Finding, conventions: Conventions, now: datetime) -> Iterator[Operation]:
     """Propose the guardrail as a step."""
     if finding.data.get("verdict") != "candidate" or not isinstance(guardrail := finding.where, Record):
@@ -75,3 +78,15 @@ def promote_guardrail(finding: Finding, conventions: Conventions, now: datetime)
     }
     yield append_row(conventions.proposals.path, proposal)
     yield Summary(f'propose "{finding.subject}" as a {target} step')
+
+
+@fixer("convention-health", level=1, when=is_of_learnings)
+def archive_closed(finding: Finding, learnings: Learnings, workspace: Workspace) -> Iterator[Operation]:
+    """Move closed entries of `.learnings/` to an archive, leaving a list of their ids."""
+    if finding.data.get("verdict") != "closed":
+        return
+    names = set(finding.data["entries"])
+    for file in learnings.live:
+        if closed := [it for it in file.entries if it.subject in names and learnings.is_movable(it)]:
+            yield from archived(workspace, file, closed)
+    yield Summary(f"archive {len(names):,} closed entries, leaving a list of their ids")

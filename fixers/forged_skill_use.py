@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evolvelint import Finding, Operation, Summary, fixer
+from evolvelint.subjects.evidence.origin import is_of_ledger
 from evolvelint.subjects.growth.usage import SkillUsage
 from evolvelint.subjects.ledgers.goals import Goals
 
@@ -13,7 +14,7 @@ _FOLLOW_UPS = {
 }
 
 
-@fixer("skill-discovery", level=1, serial=True)
+@fixer("skill-discovery", level=1, serial=True, when=is_of_ledger)
 def file_review(finding: Finding, skill_usage: SkillUsage, goals: Goals) -> Iterator[Operation]:
     """File one goal to review the skill."""
     if not finding.data.get("action_required") or skill_usage.is_under_review(finding.subject or ""):

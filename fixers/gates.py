@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evolvelint import Finding, Operation, Summary, fixer
+from evolvelint.subjects.evidence.origin import is_of_ledger
 from evolvelint.subjects.ledgers.gates import Gates
 from evolvelint.subjects.ledgers.goals import Goals, is_open
 from evolvelint.subjects.ledgers.stores import Record, append_row
@@ -19,7 +20,7 @@ _TITLES = {
 }
 
 
-@fixer("gate-retirement", level=1, serial=True)
+@fixer("gate-retirement", level=1, serial=True, when=is_of_ledger)
 def follow_up(finding: Finding, gates: Gates, goals: Goals, ledgers: Ledgers) -> Iterator[Operation]:
     """Journal the recommendation and file one goal."""
     if "verdict" not in finding.data or not isinstance(gate := finding.where, Record):
@@ -46,7 +47,7 @@ def follow_up(finding: Finding, gates: Gates, goals: Goals, ledgers: Ledgers) ->
         yield Summary(f'{"journal the recommendation and " if journalled else ""}file a goal for "{id}"')
 
 
-@fixer("gate-retirement", level=1)
+@fixer("gate-retirement", level=1, when=is_of_ledger)
 def journal(finding: Finding, gates: Gates, ledgers: Ledgers) -> Iterator[Operation]:
     """Journal the recommendation, where no goal can be or need be filed."""
     if "verdict" in finding.data:

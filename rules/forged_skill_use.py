@@ -1,11 +1,12 @@
-"""Forged skills that the agent does not reach for."""
+"""Skills that the agent does not reach for, and routines for which it has none."""
 
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from evolvelint import Finding, Skip, rule
-from evolvelint.subjects.growth.forge import REGISTRY
+from evolvelint.engine.sources import Evidence
+from evolvelint.evidence import Routine, SkillUse
 from evolvelint.subjects.growth.usage import SkillUsage, Uses
 from evolvelint.subjects.ledgers.tree import Ledgers
 from evolvelint.subjects.ledgers.values import counted, number, timestamp
@@ -32,7 +33,7 @@ class _Limits(NamedTuple):
 
 @rule("skill-discovery", severity="warning")
 def skill_discovery(
-    skill_usage: SkillUsage,
+    evidence: Evidence,
     ledgers: Ledgers,
     *,
     grace_period_days: float | None = None,
@@ -44,64 +45,123 @@ def skill_discovery(
     prior_window_days: float | None = None,
     decline_threshold: float | None = None,
     min_prior_invocations: float | None = None,
+    routine_runs: int = 5,
+    routine_sessions: int = 3,
 ) -> Iterator[Finding]:
-    """A forged skill gets used, and goes on being used.
+    """A skill gets used and goes on being used, and work that recurs becomes a skill.
 
     Uses are gathered from every agent's invocation ledger, journal and diary, and from the quality and co-invocation
     logs. `data.verdict` is `silently_undertriggering` for a skill never used in 7 days, `cold_after_use` for one unused
     for 30, and `declining` when the rate of the last 14 days is under half that of the 30 before. The finding is a
     warning, and L1 files one goal, when `data.action_required` is true: from 14 silent days, from 60 cold days, and
     for any decline. Options that are not set come from `skill-discovery-strategy.yaml`.
+
+    The host's own record of use gives the first two verdicts for any skill of the workspace, but only while the list of
+    skills is over its budget. `routine` is a sequence of commands that ran `routine_runs` times, in `routine_sessions`
+    sessions, and that no skill holds.
     """
 
-    def setting(option: float | None, section: str, key: str, default: float) -> float:
-        return next(it for it in (option, number(skill_usage.setting(section, key)), default) if it is not None)
+    def limits(strategy: SkillUsage | None) -> _Limits:
+        def setting(option: float | None, section: str, key: str, default: float) -> float:
+            configured = number(strategy.setting(section, key)) if strategy else None
+            return next(it for it in (option, configured, default) if it is not None)
 
-    yield from ledgers.unaudited(skill_usage.registry, REGISTRY)
-    limits = _Limits(
-        setting(grace_period_days, "windows", "grace_period_days", 7),
-        setting(silent_window_days, "windows", "silent_window_days", 7),
-        setting(staleness_window_days, "windows", "staleness_window_days", 30),
-        setting(action_silent_days, "windows", "action_silent_days", 14),
-        setting(action_cold_days, "windows", "action_cold_days", 60),
-        setting(last_window_days, "decline", "last_window_days", 14),
-        setting(prior_window_days, "decline", "prior_window_days", 30),
-        setting(decline_threshold, "decline", "decline_threshold", 0.5),
-        setting(min_prior_invocations, "min_data", "min_prior_invocations", 3),
-    )
+        return _Limits(
+            setting(grace_period_days, "windows", "grace_period_days", 7),
+            setting(silent_window_days, "windows", "silent_window_days", 7),
+            setting(staleness_window_days, "windows", "staleness_window_days", 30),
+            setting(action_silent_days, "windows", "action_silent_days", 14),
+            setting(action_cold_days, "windows", "action_cold_days", 60),
+            setting(last_window_days, "decline", "last_window_days", 14),
+            setting(prior_window_days, "decline", "prior_window_days", 30),
+            setting(decline_threshold, "decline", "decline_threshold", 0.5),
+            setting(min_prior_invocations, "min_data", "min_prior_invocations", 3),
+        )
+
+    def judge(it: SkillUsage | SkillUse | Routine) -> Iterator[Finding]:
+        if isinstance(it, SkillUsage):
+            yield from _registry(it, ledgers, limits(it))
+        elif isinstance(it, SkillUse):
+            yield from _logged(it, limits(None))
+        elif it.runs >= routine_runs and it.sessions >= routine_sessions:
+            yield _routine(it)
+
+    yield from evidence.judged(SkillUsage | SkillUse | Routine, judge)
+
+
+def _verdict(age: float, idle: float | None, is_declining: bool, limits: _Limits) -> tuple[str, bool] | None:
+    """The first row of the decision table that matches, and whether it calls for action."""
+    if age < limits.grace:
+        return None
+    if idle is None and age >= limits.silent:
+        return _SILENT, age >= limits.action_silent
+    if idle is not None and idle >= limits.stale:
+        return _COLD, idle >= limits.action_cold
+    return (_DECLINING, True) if is_declining else None
+
+
+def _registry(usage: SkillUsage, ledgers: Ledgers, limits: _Limits) -> Iterator[Finding]:
     undated = 0
-    for name, entry in skill_usage.skills.items():
-        if forged := ledgers.moment(entry.get("forged_date")):
-            yield from _judge(name, forged, skill_usage, ledgers.now, limits)
-        else:
+    for name, entry in usage.skills.items():
+        if not (forged := ledgers.moment(entry.get("forged_date"))):
             undated += 1
+        elif _days(forged, ledgers.now) >= limits.grace:
+            yield from _forged(name, forged, usage, ledgers.now, limits)
     if undated:
         raise Skip(f"{counted(undated, 'skill')} without a `forged_date` written as YYYY-MM-DD")
+
+
+def _logged(use: SkillUse, limits: _Limits) -> Iterator[Finding]:
+    """Days count up to the end of the record, so that no skill goes cold while nobody works in the folder."""
+    age, idle = _days(use.since, use.until), _days(use.times[-1], use.until) if use.times else None
+    if not (row := _verdict(age, idle, False, limits)):
+        return
+    fact = "was never used" if idle is None else "is no longer used"
+    last = timestamp(use.times[-1]) if use.times else None
+    yield Finding(
+        use.where,
+        f'Skill "{use.name}" {fact}, and takes room in the list of skills',
+        severity="info",  # the loss itself is that of `skill-catalog-budget`
+        subject=use.name,
+        data={"verdict": row[0], "status": row[0], "action_required": row[1], "days_observed": round(age, 2)}
+        | {"total_invocations": len(use.times) if use.total is None else use.total, "last_invocation_date": last},
+        details=[f"no use is recorded in {counted(int(age if idle is None else idle), 'day')}"],
+        proposal="remove or hide it if it is not needed; otherwise make its description match the requests for it",
+    )
+
+
+def _routine(routine: Routine) -> Finding:
+    name = ", ".join(routine.steps)
+    return Finding(
+        routine.where,
+        f'The commands "{name}" recur in this order, and no skill holds them',
+        severity="info",
+        subject=name,
+        data={"verdict": "routine", "steps": list(routine.steps), "runs": routine.runs, "sessions": routine.sessions},
+        details=[f"{routine.runs:,} runs in {counted(routine.sessions, 'session')}, last on {routine.last:%Y-%m-%d}"],
+        proposal="write them down as a skill or a script, so that the agent need not work them out each time",
+    )
 
 
 def _days(start: datetime, end: datetime) -> float:
     return (end - start).total_seconds() / 86_400
 
 
-def _judge(name: str, forged: datetime, usage: SkillUsage, now: datetime, limits: _Limits) -> Iterator[Finding]:
+def _forged(name: str, forged: datetime, usage: SkillUsage, now: datetime, limits: _Limits) -> Iterator[Finding]:
     age = _days(forged, now)
-    if age < limits.grace:
-        return
     entry, uses = usage.skills[name], usage.uses[name]
     idle = _days(uses.times[-1], now) if uses.times else None
     decline = None if usage.setting("decline", "enabled") is False else _decline(uses, age, now, limits)
-    if idle is None and age >= limits.silent:
-        verdict, is_due = _SILENT, age >= limits.action_silent
+    if not (row := _verdict(age, idle, bool(decline and decline["is_declining"]), limits)):
+        return
+    verdict, is_due = row
+    if decline and verdict == _DECLINING:
+        fact = f"is used at {decline['ratio']:.0%} of its earlier rate"
+    elif idle is None:
         unused = "has no dated use" if uses.undated else "has never been used"
         fact = f"{unused} in the {counted(int(age), 'day')} since it was forged"
-    elif idle is not None and idle >= limits.stale:
-        verdict, is_due = _COLD, idle >= limits.action_cold
-        fact = f"has not been used for {counted(int(idle), 'day')}"
-    elif decline and decline["is_declining"]:
-        verdict, is_due = _DECLINING, True
-        fact = f"is used at {decline['ratio']:.0%} of its earlier rate"
     else:
-        return
+        fact = f"has not been used for {counted(int(idle), 'day')}"
     waiver = _waiver(name, usage, now) if is_due or uses.undated else None
     hint = usage.setting("triage_hint_templates", verdict)
     yield Finding(

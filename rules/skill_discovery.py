@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evolvelint import Finding, Host, Workspace, rule
+from evolvelint.subjects.evidence import logs
 from evolvelint.subjects.skills.harm import say
 from evolvelint.subjects.skills.placement import catalogs, is_spare, missed_skills, shadowed_skills
 
@@ -84,6 +85,7 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
     removes them, then leaves skills out; it never lists more than `skill_catalog_count`. Claude Code removes
     descriptions and Codex leaves skills out; their budgets grow with the model's window, so there it is a warning.
     Bundled, personal and plugin skills spend the same budget, and are counted where the installation is found.
+    Where the host records the use of skills, those that it has not used in two weeks or more are named.
     """
     for host, catalog, root in catalogs(workspace, hosts):
         fates = {"omitted": catalog.omitted, "undescribed": catalog.undescribed, "shortened": catalog.shortened}
@@ -94,6 +96,9 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
         largest = sorted(catalog.entries, key=lambda entry: -entry[1])[:_NAMED_AT_MOST]
         details = [f"left off: {_folders(catalog.omitted)}"] if catalog.omitted else []
         details += ["largest: " + ", ".join(f"{_folders([path])} ({size:,})" for path, size in largest)]
+        if unused := logs.never_used(host) if host.logs() else []:
+            room = sum(size for path, size in catalog.entries if path in unused)
+            details += [f"never used: {_folders(unused)} ({room:,} {catalog.unit})"]
         need = f"{len(catalog.entries):,} skills need {catalog.size:,} {catalog.unit} of {catalog.limit:,}"
         outside = [size for path, size in catalog.entries if path.startswith("/")]
         share = f"of which {sum(outside):,} go to {_count(outside)} from outside this folder"
@@ -102,7 +107,8 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
             f"{host.title} {' and '.join(lost)}: {need}, {share if outside else 'and bundled skills count too'}",
             severity=host.catalog_severity,
             hosts=[host.name],
-            data={"size": catalog.size, "limit": catalog.limit, **{key: list(paths) for key, paths in fates.items()}},
+            data={"size": catalog.size, "limit": catalog.limit, **{key: list(paths) for key, paths in fates.items()}}
+            | ({"unused": unused} if unused else {}),
             details=details,
             proposal="remove unused skills, shorten the longest descriptions, or raise the host's limit",
         )

@@ -7,9 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from evolvelint.engine.workspace import Workspace
+from evolvelint.evidence import DECISIONS, Tally
 from evolvelint.formats.jsonl import Row, parse_rows
 from evolvelint.model import Span
 from evolvelint.subjects.ledgers.layout import inside
@@ -18,7 +19,6 @@ from evolvelint.subjects.ledgers.stores import Fault, fault_of
 __all__ = ["Tally"]
 
 FIRINGS = "meta/gate-firings.jsonl"
-DECISIONS = ("noop", "pass", "block", "override", "fail_open")
 _MOST_FAULTS = 1000  # of one file; more are only counted
 _MOST_SCANS = 512
 
@@ -28,26 +28,6 @@ class Window(NamedTuple):
 
     start: str
     recent: str
-
-
-class Tally:
-    """One gate's firings inside the window. `failure` is its latest `fail_open` row."""
-
-    __slots__ = ("counts", "failure", "first", "last", "recent")
-
-    def __init__(self) -> None:
-        self.counts = dict.fromkeys(DECISIONS, 0)
-        self.recent = dict.fromkeys(DECISIONS, 0)
-        self.first = "~"  # sorts after every timestamp
-        self.last = ""
-        self.failure: dict[str, Any] = {}
-
-    def absorb(self, other: Tally) -> None:
-        for decision in DECISIONS:
-            self.counts[decision] += other.counts[decision]
-            self.recent[decision] += other.recent[decision]
-        self.first, self.last = min(self.first, other.first), max(self.last, other.last)
-        self.failure = max(other.failure, self.failure, key=lambda row: row.get("ts", ""))
 
 
 class Scan(NamedTuple):

@@ -1,0 +1,71 @@
+"""Which entries log the same thing."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from evolvelint.hosts.skill_files import once
+from evolvelint.subjects.evidence.words import key_words
+from evolvelint.subjects.learnings.entries import Learning
+from evolvelint.subjects.learnings.folder import Learnings, links_of
+
+_LEAST_LETTERS = 10  # of a summary or an error message; "exit code 1" could be anything
+_SHARED_WORDS = 2
+
+
+def group_of(learnings: Learnings, names: Sequence[str]) -> list[Learning]:
+    """The entries of the pattern that has these names, in their order. Empty unless exactly one pattern has them."""
+    found = [group for group in groups(learnings) if sorted(it.subject for it in group) == sorted(names)]
+    places = {name: place for place, name in enumerate(names)}
+    return sorted(found[0], key=lambda it: places[it.subject]) if len(found) == 1 else []
+
+
+@once
+def groups(learnings: Learnings) -> list[list[Learning]]:
+    """Entries belong together by their Pattern-Key, an equal summary or error, or a See Also between their like."""
+    # A wish that is repeated is no lesson to promote.
+    entries = [it for it in learnings.entries if not it.id.startswith("FEAT") and "feature" not in it.span.path.lower()]
+    leaders = {entry: entry for entry in entries}
+
+    def leader(entry: Learning) -> Learning:
+        while leaders[entry] is not entry:
+            leaders[entry] = leaders[leaders[entry]]
+            entry = leaders[entry]
+        return entry
+
+    first: dict[tuple[str, ...], Learning] = {}
+    by_id: dict[str, list[Learning]] = defaultdict(list)
+    for entry in entries:
+        by_id[entry.id].append(entry)
+    for entry in entries:
+        same = [first.setdefault(mark, entry) for mark in _marks(entry)]
+        linked = [by_id[id][0] for id in links_of(entry) if len(by_id.get(id, ())) == 1]
+        for other in [*same, *(it for it in linked if _is_alike(entry, it))]:
+            leaders[leader(other)] = leader(entry)
+    found = defaultdict(list)
+    for entry in entries:
+        found[leader(entry)].append(entry)
+    return list(found.values())
+
+
+def _marks(entry: Learning) -> Iterator[tuple[str, ...]]:
+    if key := re.match(r"[`*]*([^\W_][\w-]*[._-][\w.-]+|\w+$)", entry.field("pattern-key").lower()):
+        if key[1] not in ("none", "optional"):
+            yield "key", key[1]
+    # A heading that is only a date and a routine's name, such as "Daily review", says nothing of the content.
+    is_error = "error" in entry.span.path.lower()
+    summary = entry.text("summary") or (entry.title if is_error else "")
+    for name, text in (("summary", summary), ("error", entry.text("error"))):
+        words = re.findall(r"[^\W\d_]+|(?<!\d)[45]\d\d(?!\d)", text.lower())
+        if sum(len(word.encode()) for word in words) >= _LEAST_LETTERS:
+            yield name, *words
+
+
+def _is_alike(entry: Learning, other: Learning) -> bool:
+    """See Also also leads from an error to its lesson, and to entries that are merely near."""
+    if entry.id.partition("-")[0] != other.id.partition("-")[0]:
+        return False
+    one, two = (key_words(f"{it.title if it.id.startswith('ERR') else ''} {it.text('summary')}") for it in (entry, other))
+    return len(one & two) >= min(_SHARED_WORDS, len(one), len(two))
