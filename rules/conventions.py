@@ -82,14 +82,21 @@ def convention_health(
             if is_open and times is not None and times >= candidate_times_active:
                 yield _candidate(guardrail, times)
         if not (uses := conventions.uses(journal_rows)):
-            raise Skip("`unused`, `skipped` and `low_value` need journal rows with `convention_steps`, and there are none")
+            raise Skip(
+                "`unused`, `skipped` and `low_value` need journal rows with `convention_steps`, and there are none"
+            )
         for step, use in uses.items():
             goals, relevant, executed, helpful = use
             if relevant == 0 and goals >= unused_goals:
                 yield _use(
                     "unused", step, use, f"was never relevant in {goals} goals", "remove it, keeping the other numbers"
                 )
-            elif relevant and executed is not None and relevant >= skipped_relevant and executed / relevant < skipped_rate:
+            elif (
+                relevant
+                and executed is not None
+                and relevant >= skipped_relevant
+                and executed / relevant < skipped_rate
+            ):
                 fact = f"ran in only {executed} of the {relevant} goals where it applied"
                 yield _use("skipped", step, use, fact, "make its condition and its action clearer")
             elif executed and helpful is not None and goals >= low_value_goals and helpful / executed < low_value_rate:
@@ -167,7 +174,9 @@ def _backlog(backlog: Backlog, now: datetime, days: float, least: int) -> Iterat
     def is_old(time: datetime | None) -> bool:
         return time is not None and (now - time) / timedelta(days=1) > days
 
-    waiting = sorted((it for it in backlog.entries if it.state == "open" and is_old(it.logged)), key=lambda it: it.logged or now)
+    waiting = sorted(
+        (it for it in backlog.entries if it.state == "open" and is_old(it.logged)), key=lambda it: it.logged or now
+    )
     closed = [it for it in backlog.entries if it.state not in ("open", "unknown") and (it.closed or it.logged)]
     done = [it for it in closed if is_old(it.closed or it.logged) and is_old(it.last_seen or it.closed or it.logged)]
     if len(waiting) >= least and len(closed) - len(done) < len(waiting) * _PROGRESS:
@@ -176,7 +185,12 @@ def _backlog(backlog: Backlog, now: datetime, days: float, least: int) -> Iterat
             waiting[0].where,
             f"Nobody works off the pending entries: {len(waiting):,} have waited for more than {counted(days, 'day')}",
             subject="backlog",
-            data={"verdict": "backlog", "pending": pending, "overdue": len(waiting), "closed_lately": len(closed) - len(done)},
+            data={
+                "verdict": "backlog",
+                "pending": pending,
+                "overdue": len(waiting),
+                "closed_lately": len(closed) - len(done),
+            },
             details=[f"the oldest is from {waiting[0].logged:%Y-%m-%d}"],
             proposal="have the agent review them: resolve, promote or dismiss each",
         )

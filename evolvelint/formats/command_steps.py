@@ -41,7 +41,9 @@ def program_of(command: str) -> str:
     words = [re.sub(r"^(\$\{?\w+\}?)?(\./|/(?=\.))", "", it) for it in words if not re.match(r"\w+=", it)]
     names = [word.rpartition("/")[2] for word in words] or [""]
     runs_script = names[0] in _INTERPRETERS or names[0] in ("uv", "npx", "cd")
-    scripts = (word for word, name in zip(words[: 5 if runs_script else 1], names, strict=False) if _SCRIPT.fullmatch(name))
+    scripts = (
+        word for word, name in zip(words[: 5 if runs_script else 1], names, strict=False) if _SCRIPT.fullmatch(name)
+    )
     return next(scripts, names[0][:40])
 
 

@@ -30,7 +30,7 @@ def sources(host: Host) -> list[Source]:
     return [
         *(it for folder in folders for it in _skills(workspace, posixpath.normpath(f"{folder}/skills"))),
         *(it for folder in folders for it in _commands(workspace, posixpath.normpath(f"{folder}/commands"))),
-        *(it for name, folder in _plugins(host) for it in _of_plugin(host, name, folder)),
+        *(it for name, folder in enabled_plugins(host) for it in _of_plugin(host, name, folder)),
     ]
 
 
@@ -66,7 +66,7 @@ def _commands(workspace: Workspace, root: str) -> list[Source]:
     return found
 
 
-def _plugins(host: Host) -> Iterator[tuple[str, str]]:
+def enabled_plugins(host: Host) -> Iterator[tuple[str, str]]:
     """The name and folder of each plugin that is enabled, and installed for this project or for all."""
     enabled = [key for key, value in settings(host).values.get("enabledPlugins", {}).items() if value]
     if not enabled or not (user := config_folder(host)):

@@ -46,14 +46,16 @@ class _Passages:
             if " " not in wording and wording.isascii():  # an id or a key, which is found whole or not at all
                 if (at := self._text.find(wording)) >= 0 and not wording.endswith(".md"):
                     return self._text.count("\n", 0, at) + 1
-            elif len(words := key_words(re.sub(r"(?i)promoted\w*|[\w./~-]{1,200}\.md\b", " ", wording))) >= _LEAST_WORDS:
+            elif (
+                len(words := key_words(re.sub(r"(?i)promoted\w*|[\w./~-]{1,200}\.md\b", " ", wording))) >= _LEAST_WORDS
+            ):
                 counts: dict[int, int] = defaultdict(int)
                 for word in words:
                     halves = self._lines.get(word, set())
                     for passage in halves | {half + 1 for half in halves}:
                         counts[passage] += 1
                 best = max(counts, key=lambda it: (counts[it], -it), default=0)
-                if counts[best] >= max(len(words) * share, _LEAST_WORDS):
+                if counts[best] >= max(len(words) * share, min(len(words), _LEAST_WORDS + 1)):
                     return max(best * (_PASSAGE_LINES // 2), 1)
         return None
 
@@ -84,7 +86,10 @@ class Promotions:
             return Loss("absent", path)
         for host in self._hosts:
             cuts = (cut for fate in host.files() if fate.path == path for cut in fate.lost_lines)
-            if any(first <= max(line - _PASSAGE_LINES // 2, 1) and line + _PASSAGE_LINES // 2 <= last for first, last in cuts):
+            if any(
+                first <= max(line - _PASSAGE_LINES // 2, 1) and line + _PASSAGE_LINES // 2 <= last
+                for first, last in cuts
+            ):
                 return Loss("unread", path, "it cuts the lines that hold it", host)
         return None
 
@@ -96,7 +101,9 @@ class Promotions:
         tails = ("/".join(parts[skip:]) for skip in range(len(parts) - target.endswith("/SKILL.md")))
         direct = (it for it in tails if not is_outside(it) and self._workspace.is_file(it))
         ending = f"/{'/'.join(parts)}".lower()
-        below = (it for it in self._markdown if f"/{it}".lower().endswith(ending) and (len(parts) > 1 or it.count("/") < 2))
+        below = (
+            it for it in self._markdown if f"/{it}".lower().endswith(ending) and (len(parts) > 1 or it.count("/") < 2)
+        )
         return next(direct, None) or next(below, None)
 
     def _line_in(self, path: str, wordings: Sequence[str], share: float) -> int | None:

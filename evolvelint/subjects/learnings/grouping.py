@@ -12,7 +12,8 @@ from evolvelint.subjects.learnings.entries import Learning
 from evolvelint.subjects.learnings.folder import Learnings, links_of
 
 _LEAST_LETTERS = 10  # of a summary or an error message; "exit code 1" could be anything
-_SHARED_WORDS = 2
+# The share of the shorter summary's words that two linked entries must have in common.
+_SHARED_BY_ERRORS, _SHARED_BY_LESSONS = 0.12, 0.25
 
 
 def group_of(learnings: Learnings, names: Sequence[str]) -> list[Learning]:
@@ -67,5 +68,13 @@ def _is_alike(entry: Learning, other: Learning) -> bool:
     """See Also also leads from an error to its lesson, and to entries that are merely near."""
     if entry.id.partition("-")[0] != other.id.partition("-")[0]:
         return False
-    one, two = (key_words(f"{it.title if it.id.startswith('ERR') else ''} {it.text('summary')}") for it in (entry, other))
-    return len(one & two) >= min(_SHARED_WORDS, len(one), len(two))
+    # An error's heading names what failed, and a lesson's only its category.
+    is_error = entry.id.startswith("ERR")
+    one, two = (key_words(f"{it.title if is_error else ''} {it.text('summary')}") for it in (entry, other))
+    fewest = min(len(one), len(two))
+    return len(one & two) >= fewest * (_SHARED_BY_ERRORS if is_error else _SHARED_BY_LESSONS)
+
+
+def is_exact(group: Sequence[Learning]) -> bool:
+    """Whether all the entries have one key, summary or error, and do not merely refer to each other."""
+    return bool(set.intersection(*(set(_marks(entry)) for entry in group)))

@@ -9,7 +9,7 @@ from evolvelint.evidence import Backlog, Entry, Pattern, Promotion
 from evolvelint.model import Finding
 from evolvelint.subjects.learnings.entries import Learning, LearningsFile
 from evolvelint.subjects.learnings.folder import Learnings, links_of, promotion_notes, targets_of
-from evolvelint.subjects.learnings.grouping import groups
+from evolvelint.subjects.learnings.grouping import groups, is_exact
 
 _UNREADABLE = {"problem": "unreadable"}
 
@@ -18,6 +18,8 @@ _UNREADABLE = {"problem": "unreadable"}
 def recurring_entries(learnings: Learnings) -> Iterator[Pattern]:
     for group in groups(learnings):
         entries = _with_closing_times(group, learnings)
+        if not is_exact(group):  # a count need not include the entries that are only linked to it
+            entries = [it._replace(claimed=None) if (it.claimed or 0) < len(group) else it for it in entries]
         if len(entries) > 1 or entries[0].claimed or entries[0].last_seen:
             yield Pattern(group[0], group[0].subject, entries)
 
@@ -65,10 +67,12 @@ def faulty_entries(learnings: Learnings) -> Iterator[Finding]:
 
 def _unreadable(file: LearningsFile) -> Iterator[Finding]:
     document = file.document
-    if document.problem:
+    if document.problem and document.readable:
+        message = f"This ledger {document.problem}, so the agent's tools can garble or refuse it"
+        yield Finding(document.span, message, data=_UNREADABLE, proposal="save it as UTF-8")
+    elif document.problem:
         message = f"Nothing in this ledger can be used: {document.problem.removeprefix('is ')}"
         yield Finding(document.span, message, severity="error", data=_UNREADABLE)
-        return
     for span, id in file.buried:
         message = f'Entry "{id}" cannot be read: its line breaks are missing'
         advice = "put its heading and each field on a line of their own"

@@ -55,7 +55,9 @@ class SessionLogs(Logs):
     def skill_uses(self) -> list[SkillUse]:
         if not (logs := [log for log in self._logs if log.first]):
             return []
-        start, until = (datetime.fromisoformat(it) for it in (min(it.first for it in logs), max(it.last for it in logs)))
+        start, until = (
+            datetime.fromisoformat(it) for it in (min(it.first for it in logs), max(it.last for it in logs))
+        )
         listed = dict(sorted((pair for log in logs for pair in log.listed.items()), key=lambda it: it[1], reverse=True))
         calls = [count for what, days in self._days.items() if what[0] == "call" for count in days.values()]
         found = []
