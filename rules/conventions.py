@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from evolvelint import Finding, Host, Skip, Workspace, rule
 from evolvelint.engine.sources import Evidence
@@ -19,6 +19,19 @@ _LOSSES = {
     "absent": ("which does not hold it", "put the rule back there, or set the entry to pending"),
     "unread": ("where {host} does not read it", "move the rule to an instruction file that the agent is given"),
 }
+
+
+class _Limits(NamedTuple):
+    most: int
+    sure: float
+    min_reinforcements: int
+    candidate_times_active: int
+    journal_rows: int
+    unused_goals: int
+    skipped_relevant: int
+    skipped_rate: float
+    low_value_goals: int
+    low_value_rate: float
 
 
 @rule("convention-health", severity="info")
@@ -54,64 +67,70 @@ def convention_health(
     `skipped` if it was relevant `skipped_relevant` times and ran less than `skipped_rate` of them, and `low_value` if
     over `low_value_goals` goals it helped in less than `low_value_rate` of its runs.
 
-    In `.learnings/`, a promoted entry is a warning if its file is `gone`, if the rule is `absent` from it, or if the host
-    leaves it `unread`, unless a file that is loaded says the same. `backlog` is `backlog_entries` entries that have been
-    pending for `backlog_days` while hardly any was closed. `closed` is as many that were closed that long ago; L1 moves
-    them to an archive beside their file, and leaves a list of their ids.
+    In `.learnings/`, a promoted entry is a warning if its file is `gone`, if the rule is `absent` from it, or if the
+    host leaves it `unread`, unless a file that is loaded says the same. `backlog` is `backlog_entries` entries that
+    have been pending for `backlog_days` while hardly any was closed. `closed` is as many that were closed that long
+    ago; L1 moves them to an archive beside their file, and leaves a list of their ids.
     """
     most = ledgers.threshold(max_steps, "aspirations", "convention_learning.max_steps_per_convention", 8)
     sure = ledgers.threshold(auto_apply_confidence, "aspirations", "convention_learning.auto_apply_confidence", 0.8)
     promotions = Promotions(workspace, hosts)
-
-    def of_steps(conventions: Conventions) -> Iterator[Finding]:
-        for proposal in conventions.proposals.records:
-            status, target = proposal.get("status"), conventions.target_of(proposal)
-            if (
-                target
-                and title_of(proposal)
-                and (status == "pending" or (status == "pending_capacity" and target.count < most))
-            ):
-                # Confidence grows by sums such as 0.5 + 0.15 + 0.15, which must count as 0.8.
-                confidence = round(proposal.number("confidence") or 0, 6)
-                if confidence >= sure or (proposal.number("reinforcement_count") or 0) >= min_reinforcements:
-                    yield _mature(proposal, target, most)
-        proposed = {id for proposal in conventions.proposals.records for id in proposal.texts("source_guardrails")}
-        for guardrail in conventions.guardrails.unique():
-            times = guardrail.number("utilization", "times_active")
-            is_open = guardrail.get("status") in (None, "active") and guardrail.subject not in proposed
-            if is_open and times is not None and times >= candidate_times_active:
-                yield _candidate(guardrail, times)
-        if not (uses := conventions.uses(journal_rows)):
-            raise Skip(
-                "`unused`, `skipped` and `low_value` need journal rows with `convention_steps`, and there are none"
-            )
-        for step, use in uses.items():
-            goals, relevant, executed, helpful = use
-            if relevant == 0 and goals >= unused_goals:
-                yield _use(
-                    "unused", step, use, f"was never relevant in {goals} goals", "remove it, keeping the other numbers"
-                )
-            elif (
-                relevant
-                and executed is not None
-                and relevant >= skipped_relevant
-                and executed / relevant < skipped_rate
-            ):
-                fact = f"ran in only {executed} of the {relevant} goals where it applied"
-                yield _use("skipped", step, use, fact, "make its condition and its action clearer")
-            elif executed and helpful is not None and goals >= low_value_goals and helpful / executed < low_value_rate:
-                fact = f"helped in only {helpful} of its {executed} runs"
-                yield _use("low_value", step, use, fact, "ask the user whether it is worth keeping")
+    of_use = (journal_rows, unused_goals, skipped_relevant, skipped_rate, low_value_goals, low_value_rate)
+    limits = _Limits(most, sure, min_reinforcements, candidate_times_active, *of_use)
 
     def judge(it: Conventions | Promotion | Backlog) -> Iterator[Finding]:
         if isinstance(it, Conventions):
-            yield from of_steps(it)
+            yield from _of_steps(it, limits)
         elif isinstance(it, Backlog):
             yield from _backlog(it, ledgers.now, backlog_days, max(backlog_entries, 1))
         elif loss := promotions.loss(it):
             yield _lost(it, loss)
 
     yield from evidence.judged(Conventions | Promotion | Backlog, judge)
+
+
+def _of_steps(conventions: Conventions, limits: _Limits) -> Iterator[Finding]:
+    for proposal in conventions.proposals.records:
+        status, target = proposal.get("status"), conventions.target_of(proposal)
+        if (
+            target
+            and title_of(proposal)
+            and (status == "pending" or (status == "pending_capacity" and target.count < limits.most))
+        ):
+            # Confidence grows by sums such as 0.5 + 0.15 + 0.15, which must count as 0.8.
+            confidence = round(proposal.number("confidence") or 0, 6)
+            if confidence >= limits.sure or (proposal.number("reinforcement_count") or 0) >= limits.min_reinforcements:
+                yield _mature(proposal, target, limits.most)
+    proposed = {id for proposal in conventions.proposals.records for id in proposal.texts("source_guardrails")}
+    for guardrail in conventions.guardrails.unique():
+        times = guardrail.number("utilization", "times_active")
+        is_open = guardrail.get("status") in (None, "active") and guardrail.subject not in proposed
+        if is_open and times is not None and times >= limits.candidate_times_active:
+            yield _candidate(guardrail, times)
+    if not (uses := conventions.uses(limits.journal_rows)):
+        raise Skip("`unused`, `skipped` and `low_value` need journal rows with `convention_steps`, and there are none")
+    for step, use in uses.items():
+        goals, relevant, executed, helpful = use
+        if relevant == 0 and goals >= limits.unused_goals:
+            yield _use(
+                "unused", step, use, f"was never relevant in {goals} goals", "remove it, keeping the other numbers"
+            )
+        elif (
+            relevant
+            and executed is not None
+            and relevant >= limits.skipped_relevant
+            and executed / relevant < limits.skipped_rate
+        ):
+            fact = f"ran in only {executed} of the {relevant} goals where it applied"
+            yield _use("skipped", step, use, fact, "make its condition and its action clearer")
+        elif (
+            executed
+            and helpful is not None
+            and goals >= limits.low_value_goals
+            and helpful / executed < limits.low_value_rate
+        ):
+            fact = f"helped in only {helpful} of its {executed} runs"
+            yield _use("low_value", step, use, fact, "ask the user whether it is worth keeping")
 
 
 def _mature(proposal: Record, target: Convention, max_steps: int) -> Finding:
@@ -158,9 +177,10 @@ def _use(verdict: str, step: Step, use: Use, fact: str, advice: str) -> Finding:
 
 def _lost(promotion: Promotion, loss: Loss) -> Finding:
     fact, advice = _LOSSES[loss.cause]
+    fact = fact.format(host=loss.host and loss.host.title)
     return Finding(
         promotion.where,
-        f'Learning "{promotion.name}" was promoted to "{loss.target}", {fact.format(host=loss.host and loss.host.title)}',
+        f'Learning "{promotion.name}" was promoted to "{loss.target}", {fact}',
         severity="warning",
         subject=promotion.name,
         hosts=[loss.host.name] if loss.host else (),

@@ -1,7 +1,7 @@
 """Whether the patterns that an agent predicts with have earned its trust."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from evolvelint import Finding, Skip, rule
 from evolvelint.engine.sources import Evidence
@@ -12,6 +12,17 @@ from evolvelint.subjects.ledgers.tree import Ledgers
 from evolvelint.subjects.ledgers.values import counted
 
 _NAMED_AT_MOST = 5
+
+
+class _Limits(NamedTuple):
+    min_total: int
+    tighten_accuracy: float
+    stale_sessions: int
+    graduate_confirmed: int
+    graduate_accuracy: float
+    prune: bool
+    prune_retrievals: int
+    prune_min_total: int
 
 
 @rule("pattern-calibration", severity="info")
@@ -43,54 +54,64 @@ def pattern_calibration(
     With `prune` on, a pattern retrieved `prune_retrievals` times with fewer than `prune_min_total` outcomes is a
     candidate to retire, but only where outcomes are recorded: it has a probe script, or `wired` names its id or a glob.
 
-    In `.learnings/`, the entries that log the same thing are one pattern. It gets `tighten` if it came back after it was
-    promoted, or is open again after it was resolved. It gets `graduate` if it occurred `recurrences` times within
+    In `.learnings/`, the entries that log the same thing are one pattern. It gets `tighten` if it came back after it
+    was promoted, or is open again after it was resolved. It gets `graduate` if it occurred `recurrences` times within
     `recurrence_days` and was never promoted; L2 adds its advice, in its own words, to the host's instruction file.
     `miscounted` marks a `Recurrence-Count` that neither the entries nor their dates bear out.
     """
     min_total = ledgers.threshold(tighten_min_total, "pattern-signatures", "config.min_triggers_for_calibrating", 3)
     unjudged: dict[str, list[str]] = {}
+    graduation = (graduate_confirmed, graduate_accuracy)
+    limits = _Limits(min_total, tighten_accuracy, stale_sessions, *graduation, prune, prune_retrievals, prune_min_total)
 
-    def by_outcomes(pattern: Pattern) -> Iterator[Finding]:
-        if pattern.outcomes is None:
-            unjudged.setdefault("every verdict needs usable `outcome_stats`", []).append(pattern.name)
-            return
-        outcomes = Outcomes(*pattern.outcomes)
-        if pattern.last_matched and outcomes.total >= max(min_total, 1) and outcomes.accuracy < tighten_accuracy:
-            yield _tighten(pattern, outcomes, tighten_accuracy)
-        if pattern.last_matched and outcomes.total == 0:
-            if pattern.sessions is None:
-                unjudged.setdefault("`stale` needs `created` and a journal", []).append(pattern.name)
-            elif pattern.sessions > stale_sessions:
-                yield _stale(pattern, outcomes, pattern.sessions)
-        is_proven = outcomes.confirmed >= graduate_confirmed and outcomes.accuracy >= graduate_accuracy
-        if is_proven and not pattern.validated:
-            yield _graduate(pattern, outcomes)
-        if prune and outcomes.total < prune_min_total:
-            if pattern.retrievals is None:
-                unjudged.setdefault("`prune` needs `utilization` and outcome recording", []).append(pattern.name)
-            elif pattern.retrievals >= prune_retrievals:
-                yield _prune(pattern, outcomes, pattern.retrievals)
+    def judge(it: Pattern) -> Iterator[Finding]:
+        return _by_entries(it, recurrences, recurrence_days) if it.entries else _by_outcomes(it, limits, unjudged)
 
-    def by_entries(pattern: Pattern) -> Iterator[Finding]:
-        history = Recurrence(pattern.entries)
-        recurs, relapse = history.recurs(recurrences, recurrence_days), history.relapse("resolved")
-        if history.is_promoted:
-            if despite_rule := history.relapse("promoted"):
-                yield _came_back(history, despite_rule, promotable=False)
-        elif relapse and history.is_open:
-            yield _came_back(history, relapse, promotable=recurs)
-        elif recurs and (history.is_open or (relapse and history.latest.state != "dismissed")):
-            yield _unpromoted(history)
-        elif history.is_open and history.claimed is not None:
-            if history.claimed < history.count or history.claimed >= max(recurrences, history.count + 1):
-                yield _miscounted(history)
-
-    yield from evidence.judged(Pattern, lambda it: by_entries(it) if it.entries else by_outcomes(it))
+    yield from evidence.judged(Pattern, judge)
     if unjudged:
         raise Skip(
             "; ".join(f"{why} ({counted(len(ids), 'signature')}, from {ids[0]})" for why, ids in unjudged.items())
         )
+
+
+def _by_outcomes(pattern: Pattern, limits: _Limits, unjudged: dict[str, list[str]]) -> Iterator[Finding]:
+    if pattern.outcomes is None:
+        unjudged.setdefault("every verdict needs usable `outcome_stats`", []).append(pattern.name)
+        return
+    outcomes = Outcomes(*pattern.outcomes)
+    if (
+        pattern.last_matched
+        and outcomes.total >= max(limits.min_total, 1)
+        and outcomes.accuracy < limits.tighten_accuracy
+    ):
+        yield _tighten(pattern, outcomes, limits.tighten_accuracy)
+    if pattern.last_matched and outcomes.total == 0:
+        if pattern.sessions is None:
+            unjudged.setdefault("`stale` needs `created` and a journal", []).append(pattern.name)
+        elif pattern.sessions > limits.stale_sessions:
+            yield _stale(pattern, outcomes, pattern.sessions)
+    is_proven = outcomes.confirmed >= limits.graduate_confirmed and outcomes.accuracy >= limits.graduate_accuracy
+    if is_proven and not pattern.validated:
+        yield _graduate(pattern, outcomes)
+    if limits.prune and outcomes.total < limits.prune_min_total:
+        if pattern.retrievals is None:
+            unjudged.setdefault("`prune` needs `utilization` and outcome recording", []).append(pattern.name)
+        elif pattern.retrievals >= limits.prune_retrievals:
+            yield _prune(pattern, outcomes, pattern.retrievals)
+
+
+def _by_entries(pattern: Pattern, recurrences: int, recurrence_days: float) -> Iterator[Finding]:
+    history = Recurrence(pattern.entries)
+    recurs, relapse = history.recurs(recurrences, recurrence_days), history.relapse("resolved")
+    if history.is_promoted:
+        if despite_rule := history.relapse("promoted"):
+            yield _came_back(history, despite_rule, promotable=False)
+    elif relapse and history.is_open:
+        yield _came_back(history, relapse, promotable=recurs)
+    elif recurs and (history.is_open or (relapse and history.latest.state != "dismissed")):
+        yield _unpromoted(history)
+    elif history.is_open and history.is_miscounted(recurrences):
+        yield _miscounted(history)
 
 
 def _figures(verdict: str, pattern: Pattern, outcomes: Outcomes, **more: Any) -> dict[str, Any]:

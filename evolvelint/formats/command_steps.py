@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from evolvelint.formats import shell
+
 _LONGEST = 2000  # characters of a script that are looked at
 # Quoted text, comments and substitutions. An unclosed quote or a here-document runs to the end.
 _PRIVATE = re.compile(r"""(?s)\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?|`[^`]*+`?|\$\([^)]*+\)?|<<.*|(?<!\S)#[^\n]*+""")
@@ -12,6 +14,7 @@ _COMMAND = re.compile(
     r"(?:[^\s;&|]*/)?([a-z][\w.+-]{0,23})(?![^\s;&|)])(?:[ \t]++(?:run[ \t]++)?([\w./-]++))?"
 )
 _SCRIPT = re.compile(r"[\w.-]{1,40}\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|ps1)")
+_NOT_A_PROGRAM = r"\w+=|-|(if|then|else|exec|env|uv|run|npx)$"
 _INTERPRETERS = frozenset({"bash", "sh", "zsh", "python", "python3", "node", "bun", "deno", "ruby", "perl", "pwsh"})
 # The only second words that are kept. Any other could be the name of a customer or a password.
 _VERBS = frozenset(
@@ -37,14 +40,15 @@ def steps_of(script: str) -> list[str]:
 
 def program_of(command: str) -> str:
     """A short name for a command: the script that it runs, or else its first program."""
-    words = re.findall(r"""[^\s"';&|()<>]+""", command[:_LONGEST])
-    words = [re.sub(r"^(\$\{?\w+\}?)?(\./|/(?=\.))", "", it) for it in words if not re.match(r"\w+=", it)]
-    names = [word.rpartition("/")[2] for word in words] or [""]
-    runs_script = names[0] in _INTERPRETERS or names[0] in ("uv", "npx", "cd")
-    scripts = (
-        word for word, name in zip(words[: 5 if runs_script else 1], names, strict=False) if _SCRIPT.fullmatch(name)
-    )
-    return next(scripts, names[0][:40])
+    programs = []
+    for simple in shell.parse_shell(command[:_LONGEST]):
+        words = [it for it in map(shell.spelling, simple.words) if not re.match(_NOT_A_PROGRAM, it)]
+        names = [word.rpartition("/")[2] for word in words]
+        at = int(len(words) > 1 and names[0] in _INTERPRETERS)
+        if words and _SCRIPT.fullmatch(names[at]):
+            return re.sub(r"^(\$\w+|\.)/", "", words[at])
+        programs += [name[:40] for name in names[:1] if name not in ("cd", "[")]
+    return programs[0] if programs else ""
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from evolvelint.evidence import Gate, Routine, SkillUse
 
+__all__ = ["Logs"]
+
 
 class Logs:
     """Making one reads nothing. Its answers hold counts, times and names, and never a prompt, argument or output."""

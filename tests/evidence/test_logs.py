@@ -113,8 +113,7 @@ def test_nothing_private_reaches_a_report_or_the_cache(home, root):
             root, "--format", form, "--now", NOW.isoformat(), "--select", "gate-retirement,skill-discovery"
         ).stdout
         assert "make, ship.sh, npm build" in shown
-        # The text report quotes the line of the settings that a finding is at, which is no part of a log.
-        assert "private" not in shown.lower().replace("--key private", "" if form == "text" else "private")
+        assert "private" not in shown.lower()
     (cache,) = home.glob(f".cache/evolvelint/workspaces/*/{log_files.CACHE_NAME}")
     assert "private" not in cache.read_text().lower()
     assert stat.S_IMODE(cache.stat().st_mode) == 0o600

@@ -1,9 +1,10 @@
+import re
 from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 from evidence_samples import NOW
-from support import WORKSPACE, write
+from support import REPOSITORY, WORKSPACE, report, write
 
 import evolvelint
 from evolvelint import CannotRun, source
@@ -75,3 +76,12 @@ def test_a_source_for_the_wrong_rule_is_told(tmp_path, rule, said):
 
     (error,) = check(tmp_path, read).errors
     assert said in error.message
+
+
+def test_the_documented_source(tmp_path):
+    (example,) = re.findall(r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/evidence.md").read_text())
+    write(tmp_path, {"till.py": example, "shop/till.log": f"{ago(1).isoformat()} fail_open\n"})
+    (found,) = report("-p", "till", "--now", NOW.isoformat(), tmp_path / "shop", env={"PYTHONPATH": str(tmp_path)})[
+        "findings"
+    ]
+    assert (found["path"], found["subject"], found["data"]["verdict"]) == ("till.log", "till", "investigate")

@@ -131,7 +131,7 @@ class LogCounts:
             if block.get("is_error"):
                 self._count(time, f"failed\t{tool}")
                 said = block.get("content") or ""
-                if blocked := _BLOCKED.match(said if type(said) is str else said[0].get("text", "")):
+                if blocked := _BLOCKED.match(said if isinstance(said, str) else said[0].get("text", "")):
                     self._hook(time, blocked[1], blocked[2], "block")
 
     def _attachment(self, row: dict[str, Any], time: str) -> None:

@@ -66,7 +66,7 @@ class Promotions:
         self._hosts = hosts
 
     def loss(self, promotion: Promotion) -> Loss | None:
-        """None if the learning is in one of its targets, has moved to a file that is loaded, or cannot be looked for."""
+        """None if the learning is in one of its targets, has moved to a loaded file, or cannot be looked for."""
         losses = [self._loss_in(target, promotion.wordings) for target in promotion.targets]
         if not losses or None in losses:
             return None

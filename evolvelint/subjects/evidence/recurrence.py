@@ -23,28 +23,30 @@ class Recurrence:
         self.latest = self.entries[-1]
         self.claimant = max(reversed(self.entries), key=lambda it: it.claimed or 0)
         self.claimed = self.claimant.claimed
-        self.count = max(len(entries), self.claimed or 0) if self._has_dated_count else len(entries)
+        first, last = self.claimant.logged, self.claimant.last_seen
+        self._counted_for = last - first if first and last else timedelta()
+        # A count is believed when its entry also says from when to when it counted.
+        self.count = max(len(entries), self.claimed or 0) if self._counted_for >= _ONE_TASK else len(entries)
         self.is_promoted = any(it.state == "promoted" for it in entries)
         self.is_open = self.latest.state in ("open", "unknown")
 
-    @property
-    def _has_dated_count(self) -> bool:
-        """Whether the entry with the count also says from when to when it counted."""
-        first, last = self.claimant.logged, self.claimant.last_seen
-        return bool(first and last and last - first >= _ONE_TASK)
-
     def recurs(self, times: int, days: float) -> bool:
         """Whether it occurred so many times within so many days, and on more than one occasion."""
-        first, last = self.claimant.logged, self.claimant.last_seen
-        if self._has_dated_count and first and last and (self.claimed or 0) >= times:
-            # The count's own times are unknown, so they are taken as evenly spread.
-            if (last - first) / timedelta(days=1) * (times - 1) <= days * ((self.claimed or 0) - 1):
-                return True
+        # The times behind a count are unknown, so they are taken as evenly spread.
+        claimed, span = self.claimed or 0, self._counted_for / timedelta(days=1)
+        is_dense = claimed >= times and span * (times - 1) <= days * (claimed - 1)
+        return (is_dense and self._counted_for >= _ONE_TASK) or self._is_logged(times, days)
+
+    def _is_logged(self, times: int, days: float) -> bool:
         logged = sorted(it.logged for it in self.entries if it.logged)
         if not logged:
             return len(self.entries) >= times
         spans = (end - start for start, end in zip(logged, logged[max(times, 1) - 1 :], strict=False))
         return logged[-1] - logged[0] >= _ONE_TASK and any(span / timedelta(days=1) <= days for span in spans)
+
+    def is_miscounted(self, times: int) -> bool:
+        """Whether the count is under what the entries show, or alone would make the pattern one that recurs."""
+        return self.claimed is not None and (self.claimed < self.count or self.claimed >= max(times, self.count + 1))
 
     def relapse(self, state: str) -> Relapse | None:
         """The latest occurrence, if it came after the last entry before it that reached this state."""

@@ -31,13 +31,15 @@ _SYNONYMS = {
     "recurrence-count": "recurrences 复发次数",
 }
 _NAMES = {word: name for name, words in _SYNONYMS.items() for word in words.split()}
+_SECTIONS = frozenset({*_SYNONYMS, "details", "context", "metadata", "resolution"})
 # The first that fits a status is its state. The pattern for "open" comes first, as it holds the negations.
 _STATES: dict[State, str] = {
     "open": r"\W*(pending|open|new|todo|in.progress|un(resolved|fixed)|not (yet )?(resolved|fixed|promoted)|partial"
     r"|re-?opened|recurr|investigating|blocked|待|未|等待|部分|进行中|進行中)",
     "promoted": r".*(?<!not )(promoted|已(晋升|提升|升级|晉升))",
     "dismissed": r"\W*(won.?t.?fix|ignored|rejected|declined|duplicate|obsolete|superseded|cancel|不修复|已忽略)",
-    "resolved": r"\W*(resolved|fixed|done|closed|complete|implemented|solved|已(解决|解決|修复|修復|完成|实施|实现)|完成)",
+    "resolved": r"\W*(resolved|fixed|done|closed|complete|implemented|solved"
+    r"|已(解决|解決|修复|修復|完成|实施|实现)|完成)",
 }
 
 
@@ -94,6 +96,7 @@ class LearningsFile:
         self.ends_in_code = False
         self._entry: Learning | None = None
         self._section: list[str] | None = None
+        self._is_headed = False  # whether that section began with a heading
         self._read()
 
     def _read(self) -> None:
@@ -109,9 +112,7 @@ class LearningsFile:
             mark = None if in_comment else _FENCE.match(line)
             if mark and not fence:
                 fence, is_sample = mark[1], mark[2] in ("markdown", "md") or not self._entry
-                if self._entry:
-                    sections = self._entry.sections
-                    self._entry.with_code.update(it for it in _SYNONYMS if sections.get(it, ()) is self._section)
+                self._note_code()
             elif mark and mark[1].startswith(fence) and not mark[2]:
                 fence = ""
             elif fence:
@@ -121,7 +122,7 @@ class LearningsFile:
             elif heading:
                 self._heading(Span(self.document.path, number), start, len(heading[1]), heading[2].strip())
             elif _RULE.fullmatch(line):
-                self._section = None
+                self._section, self._is_headed = None, False
             else:
                 self._prose(number, start, line)
             if line.strip():
@@ -130,6 +131,10 @@ class LearningsFile:
         self.ends_in_code = bool(fence) or in_comment
         if self.ends_in_code and self.entries and self.entries[-1].end == len(self.document.text):
             self.entries[-1].has_open_fence = True
+
+    def _note_code(self) -> None:
+        if entry := self._entry:
+            entry.with_code.update(it for it in _SYNONYMS if entry.sections.get(it, ()) is self._section)
 
     def _heading(self, span: Span, start: int, level: int, title: str) -> None:
         entry, found = self._entry, _id_of(title)
@@ -142,31 +147,31 @@ class LearningsFile:
             if "\\n" in rest and "**" in rest:
                 self.buried.append((span, id))
         elif entry and (is_below or (level == entry.level and _name(title) in _SECTIONS)):
-            # Of two sections with one name, the first counts.
-            self._section = []
-            entry.sections.setdefault(_name(title), self._section)
+            self._section, self._is_headed = self._new_section(entry, _name(title)), True
             entry.has_body = True
         else:
             self._close(start)
 
     def _prose(self, number: int, start: int, line: str) -> None:
-        if "# [" in line and not line.lstrip().startswith((">", "- ", "|")) and (buried := _BURIED.search(line)):
-            if not line.count("`", 0, buried.start()) % 2:
-                self.buried.append((Span(self.document.path, number), buried[1]))
-                self._close(start)
-        if self._entry and (field := _FIELD.match(line)):
-            value = line[field.end() :].rstrip()
-            at = start + field.end()
-            self._entry.fields.setdefault(_name(field[1]), Field(value, at, at + len(value)))
-            if not value and self._section is None:
-                self._section = self._entry.sections.setdefault(_name(field[1]), [])
+        buried = "# [" in line and not line.lstrip().startswith((">", "- ", "|")) and _BURIED.search(line)
+        if buried and not line.count("`", 0, buried.start()) % 2:
+            self.buried.append((Span(self.document.path, number), buried[1]))
+            self._close(start)
+        if (entry := self._entry) and (field := _FIELD.match(line)):
+            name, value, at = _name(field[1]), line[field.end() :].rstrip(), start + field.end()
+            entry.fields.setdefault(name, Field(value, at, at + len(value)))
+            # Outside a headed section, a bold label stands in for a heading, and has the lines up to the next one.
+            if not self._is_headed and (line.startswith("**") or self._section is None):
+                self._section = None if value else self._new_section(entry, name)
+                entry.has_body = True
                 return
-            if line.startswith("**") and not self._entry.sections.keys() - self._entry.fields.keys():
-                # In an entry that has labels in place of headings, a label ends the lines of the one before.
-                self._section = None if value else self._entry.sections.setdefault(_name(field[1]), [])
-                if not value:
-                    return
         self._add(line)
+
+    def _new_section(self, entry: Learning, name: str) -> list[str]:
+        """Of two sections with one name, the first counts."""
+        lines: list[str] = []
+        entry.sections.setdefault(name, lines)
+        return lines
 
     def _add(self, line: str) -> None:
         if self._entry and line.strip():
@@ -177,10 +182,7 @@ class LearningsFile:
     def _close(self, end: int) -> None:
         if self._entry:
             self._entry.end = end
-        self._entry = self._section = None
-
-
-_SECTIONS = frozenset({*_SYNONYMS, "details", "context", "metadata", "resolution"})
+        self._entry, self._section, self._is_headed = None, None, False
 
 
 def _id_of(title: str) -> re.Match[str] | None:

@@ -52,9 +52,9 @@ def groups(learnings: Learnings) -> list[list[Learning]]:
 
 
 def _marks(entry: Learning) -> Iterator[tuple[str, ...]]:
-    if key := re.match(r"[`*]*([^\W_][\w-]*[._-][\w.-]+|\w+$)", entry.field("pattern-key").lower()):
-        if key[1] not in ("none", "optional"):
-            yield "key", key[1]
+    key = re.match(r"[`*]*([^\W_][\w-]*[._-][\w.-]+|\w+$)", entry.field("pattern-key").lower())
+    if key and key[1] not in ("none", "optional"):
+        yield "key", key[1]
     # A heading that is only a date and a routine's name, such as "Daily review", says nothing of the content.
     is_error = "error" in entry.span.path.lower()
     summary = entry.text("summary") or (entry.title if is_error else "")
