@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from evolvelint.api import check, fix, open_workspace, undo
     from evolvelint.engine.catalogue import Catalogue, Command, Family
     from evolvelint.engine.config import Config
-    from evolvelint.engine.declarations import fixer, fixture, rule
+    from evolvelint.engine.declarations import fixer, fixture, rule, source
     from evolvelint.engine.git import Git
     from evolvelint.engine.kinds import Kind
     from evolvelint.engine.workspace import Workspace
@@ -107,6 +107,7 @@ __all__ = [
     "hookimpl",
     "open_workspace",
     "rule",
+    "source",
     "undo",
 ]
 
@@ -116,7 +117,7 @@ _HOMES = {
     "engine.catalogue": ("Catalogue", "Command", "Family"),
     "engine.kinds": ("Kind",),
     "engine.config": ("Config",),
-    "engine.declarations": ("fixer", "fixture", "rule"),
+    "engine.declarations": ("fixer", "fixture", "rule", "source"),
     "engine.git": ("Git",),
     "engine.workspace": ("Workspace",),
     "fixing.fix": ("Fix",),

@@ -66,6 +66,8 @@ _FAMILIES = (
     ("suppressions", applies.never, False, ("unused-suppression",)),
 )
 
+_LEARNING_RULES = ("pattern-calibration", "convention-health", "ledger-schema")
+
 # Each module of subjects/, and its fixtures.
 _FIXTURES = {
     "core.files": ("core_file",),
@@ -83,6 +85,7 @@ _FIXTURES = {
     "ledgers.signatures": ("signatures",),
     "ledgers.gates": ("gates",),
     "ledgers.conventions": ("conventions",),
+    "learnings.folder": ("learnings",),
     "growth.portfolio": ("portfolio",),
     "growth.trajectory": ("trajectories",),
     "growth.forge": ("forge",),
@@ -116,6 +119,11 @@ CATALOGUE = Catalogue(
     rules=[Family(f"evolvelint.rules.{module}", ids, where) for module, where, _, ids in _FAMILIES],
     fixers={f"evolvelint.fixers.{module}": ids for module, _, has_fixers, ids in _FAMILIES if has_fixers},
     fixtures={f"evolvelint.subjects.{module}": names for module, names in _FIXTURES.items()},
+    sources=[
+        Family("evolvelint.subjects.evidence.ledgers", (*_LEARNING_RULES, "gate-retirement", "skill-discovery")),
+        Family("evolvelint.subjects.learnings.sources", _LEARNING_RULES, applies.learnings),
+        Family("evolvelint.subjects.evidence.logs", ("gate-retirement", "skill-discovery"), applies.logs),
+    ],
     write_hooks=["evolvelint.subjects.ledgers.protocol"],
     formats={
         "text": "evolvelint.reports.text:render",

@@ -22,6 +22,7 @@ from evolvelint.hosts.answers import SkillLoss as SkillLoss
 from evolvelint.hosts.answers import SkillReading as SkillReading
 
 if TYPE_CHECKING:
+    from evolvelint.hosts.logs import Logs
     from evolvelint.hosts.trust import TrustRecords
     from evolvelint.model import Finding, Severity
 
@@ -117,6 +118,10 @@ class Host:
 
     def trust_records(self) -> TrustRecords | None:
         """Which of this workspace's files the host trusts, if it records that. Fixes leave it as it is."""
+        return None
+
+    def logs(self) -> Logs | None:
+        """What the host has recorded of its work in this workspace, if anything. Asking must be cheap."""
         return None
 
     def skills(self) -> Sequence[SkillFate]:

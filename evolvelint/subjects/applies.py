@@ -86,3 +86,14 @@ def ledgers(workspace: Workspace) -> bool:
 
 def learned_rules(workspace: Workspace) -> bool:
     return "autopilot" in workspace.kinds
+
+
+def learnings(workspace: Workspace) -> bool:
+    is_named = workspace.scope is None or any(path.partition("/")[0] == ".learnings" for path in workspace.scope)
+    return is_named and ".learnings" in workspace.entries()
+
+
+def logs(workspace: Workspace) -> bool:
+    """False where the user named only files, as an editor and the write guard do: logs take too long for those."""
+    is_broad = workspace.scope is None or any(map(workspace.is_folder, workspace.scope))
+    return is_broad and any(host.logs() for host in workspace._targeted_hosts())

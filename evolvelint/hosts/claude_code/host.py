@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Budget, Catalog, FileFate, Limit, MemoryLimit, SkillFate, SkillReading
-from evolvelint.hosts.claude_code import auto_memory, instructions, listing, memory
+from evolvelint.hosts.claude_code import auto_memory, instructions, listing, log_folder, memory, session_logs
 from evolvelint.hosts.claude_code import skills as skill_model
 from evolvelint.hosts.claude_code.settings import list_budget, settings
 from evolvelint.hosts.skill_host import SkillHost
@@ -82,6 +82,9 @@ class ClaudeCode(SkillHost):
     def memory_folders(self) -> Sequence[str]:
         return auto_memory.folders(self) if self._is_project else ()
 
+    def logs(self) -> session_logs.SessionLogs | None:
+        return self._logs
+
     def skills(self) -> Sequence[SkillFate]:
         return listing.installed_fates(self, super().skills()) if self._is_project else super().skills()
 
@@ -96,6 +99,11 @@ class ClaudeCode(SkillHost):
         """An imported MEMORY.md loads whole, unless it also lies where Claude Code keeps its own memory."""
         is_hosts_own = (self.workspace.root / path).match("projects/-*/memory/MEMORY.md")
         return self._is_project and not is_hosts_own and any(fate.path == path for fate in self._instructions.files)
+
+    @cached_property
+    def _logs(self) -> session_logs.SessionLogs | None:
+        folders = log_folder.log_folders(self) if self._is_project else []
+        return session_logs.SessionLogs(self, folders) if folders else None
 
     @cached_property
     def _instructions(self) -> instructions.Instructions:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -10,7 +11,17 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Catalog, MetadataFault, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
-from evolvelint.hosts.openclaw import dreaming, files, first_run, retired, skill_metadata, skills
+from evolvelint.hosts.openclaw import (
+    database,
+    dreaming,
+    files,
+    first_run,
+    installation,
+    retired,
+    skill_metadata,
+    skill_usage,
+    skills,
+)
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
 from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
@@ -159,6 +170,9 @@ class OpenClaw(SkillHost):
     def trust_records(self) -> OpenClawRecords | None:
         return self._trust_records
 
+    def logs(self) -> skill_usage.SkillUsageTable | None:
+        return self._logs
+
     def skill_places(self) -> Mapping[str, SkillFate | None]:
         return skills.places(self)
 
@@ -178,6 +192,15 @@ class OpenClaw(SkillHost):
     @cached_property
     def _trust_records(self) -> OpenClawRecords | None:
         return find_records(self.workspace.root, self.state, self.settings, self.environ)
+
+    @cached_property
+    def _logs(self) -> skill_usage.SkillUsageTable | None:
+        if not self.state or not os.path.isfile(file := installation.database_file(self.state)):
+            return None
+        rows = database.select(
+            file, "skill_usage", "skill_file, first_used_at_ms, last_used_at_ms, use_count", "1"
+        ).rows
+        return skill_usage.SkillUsageTable(self, rows) if rows else None
 
     @cached_property
     def _setup(self) -> Setup:
