@@ -24,7 +24,7 @@ from evolvelint.engine.registry import Registry
 def listing() -> set[str]:
     subjects = [it.name for it in pkgutil.walk_packages(evolvelint.subjects.__path__, "evolvelint.subjects.")]
     facts = {f"config {key}" for key in CONFIG_KEYS}
-    for name in ["evolvelint", "evolvelint.testing", *subjects]:
+    for name in ["evolvelint", "evolvelint.testing", "evolvelint.evidence", "evolvelint.hosts.logs", *subjects]:
         module = importlib.import_module(name)
         for public in getattr(module, "__all__", ()):
             facts.update(described(f"{name}.{public}", getattr(module, public)))
