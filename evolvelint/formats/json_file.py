@@ -107,17 +107,28 @@ class JsonFile(DataFile):
                 keys[name] = token.start()
 
 
-class JsoncFile(JsonFile):
+class CommentedJsonFile(JsonFile):
+    """JSON with comments, and no trailing commas."""
+
     @cached_property
     def _text(self) -> str:
-        text = re.sub(rf"(?s)({_STRING})|//[^\r\n]*+|/\*.*?\*/|(/\*.*)", _blanked, self._document.text)
-        # A comma with no value before it stays, and so is an error.
-        return re.sub(rf"({_STRING}|[\[{{,:]\s*+,)|,(?=\s*+[\]}}])", _blanked, text)
+        return _without_comments(self._document.text)
 
     def _explained(self, at: int, said: str) -> DataError:
         if self._text.startswith("/*", at):
             return self._fault("syntax", at, "a comment is never closed")
         return super()._explained(at, said)
+
+
+class JsoncFile(CommentedJsonFile):
+    @cached_property
+    def _text(self) -> str:
+        # A comma with no value before it stays, and so is an error.
+        return re.sub(rf"({_STRING}|[\[{{,:]\s*+,)|,(?=\s*+[\]}}])", _blanked, _without_comments(self._document.text))
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(rf"(?s)({_STRING})|//[^\r\n]*+|/\*.*?\*/|(/\*.*)", _blanked, text)
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -41,18 +41,24 @@ class TomlFile(DataFile):
         # Each dot of a key is a level too.
         if too_deep(bare) or any(key.count(".") >= MAX_DEPTH for key in re.split(r"[\n,=]", bare)):
             return self._fault("limit", 0, f"nesting is deeper than the limit of {MAX_DEPTH}")
+        text = self._as_read(text)
         try:
             self.value = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
-            return self._explained(str(error))
+            return self._explained(str(error), text)
         except ValueError:
             return self._fault("limit", 0, "a number is too long")
         return None
 
-    def _explained(self, said: str) -> DataError:
-        text = self._document.text
+    def _as_read(self, text: str) -> str:
+        """The text for tomllib, in which every character has the same offset as in the file."""
+        return text
+
+    def _explained(self, said: str, text: str) -> DataError:
         place = re.search(r"line (\d+), column (\d+)\)$", said)
-        at = self._document.offset_of(int(place[1])) + int(place[2]) - 1 if place else len(text.rstrip())
+        at = len(text.rstrip())
+        if place:
+            at = sum(len(line) + 1 for line in text.split("\n")[: int(place[1]) - 1]) + int(place[2]) - 1
         before, found = text[:at].rstrip(), text[at : at + 1]
         if said.startswith(("Cannot ", "Duplicate ")):
             line = text[text.rfind("\n", 0, at) + 1 : at]
@@ -70,10 +76,28 @@ class TomlFile(DataFile):
 
     @cached_property
     def _places(self) -> dict[KeyPath, Place]:
-        return _Scanner(self._document.text).scan()
+        return _Scanner(self._as_read(self._document.text)).scan()
 
     def _place(self, path: KeyPath) -> Place | None:
         return self._places.get(path)
+
+
+class Toml11File(TomlFile):
+    """TOML 1.1, whose inline tables may span lines and end in a comma. Its escapes \\e and \\x are read roughly."""
+
+    def _as_read(self, text: str) -> str:
+        parts: list[str] = []
+        depth, comma = 0, None
+        for token in re.findall(rf"{_STRING}|#[^\n]*+|\s++|[^\s\"'#{{}},]++|.", text):
+            is_gap = token[0] == "#" or token.isspace()
+            if token[0] == '"':
+                token = re.sub(r"(\\\\)|\\(e|x(?=[0-9A-Fa-f]{2}))", lambda it: it[1] or f"/{it[2]}", token)
+            elif token == "}" and comma is not None:
+                parts[comma] = " "
+            depth += (token == "{") - (token == "}")
+            comma = len(parts) if token == "," else comma if is_gap else None
+            parts.append(" " * len(token) if is_gap and depth > 0 else token)
+        return "".join(parts)
 
 
 class _Scanner:

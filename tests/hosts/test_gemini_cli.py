@@ -49,7 +49,7 @@ def test_each_loss_is_reported_with_its_cause(root):
 
 def test_failed_imports_and_the_users_file_are_listed(root):
     loads = host_of(root, "gemini-cli", {"HOME": str(root.parent)}).loads()
-    assert {(it.kind, it.name or it.path, it.fate) for it in loads if it.kind not in ("file", "skill")} == {
+    assert {(it.kind, it.name or it.path, it.fate) for it in loads if it.kind not in ("file", "skill", "settings")} == {
         ("outside file", "~/.gemini/GEMINI.md", "loaded"),
         ("import", "gone.md", "missing"),
         ("import", "../beyond.md", "dropped"),

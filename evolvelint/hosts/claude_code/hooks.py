@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.claude_code.settings import json_object, settings
+from evolvelint.hosts.claude_code.hook_dialect import TOOLS
+from evolvelint.hosts.claude_code.settings import settings_files
+from evolvelint.hosts.configs.matchers import listed_names
 from evolvelint.hosts.skill_files import once
 
 
@@ -22,11 +24,11 @@ class Hook(NamedTuple):
     fields: Mapping[str, Any]
 
     def matches(self, tool: str) -> bool:
-        """Plain names, with `|` between them, must be equal. Any other matcher is a regular expression."""
+        """Plain names, with `|` or commas between them, must be equal. Any other matcher is a regular expression."""
         if self.matcher in ("", "*"):
             return True
-        if re.fullmatch(r"[\w|]+", self.matcher, re.ASCII):
-            return tool in self.matcher.split("|")
+        if names := listed_names(self.matcher, TOOLS):
+            return tool in names
         try:
             return bool(re.search(self.matcher, tool))
         except (re.error, RecursionError, OverflowError):
@@ -36,7 +38,7 @@ class Hook(NamedTuple):
 @once
 def configured_hooks(host: Host) -> list[Hook]:
     """Those of every settings file that Claude Code accepts, the user's first."""
-    return [hook for path in settings(host).paths for hook in hooks_in(path, json_object(host, path) or {})]
+    return [hook for file in settings_files(host) if not file.refused for hook in hooks_in(file.path, file.value)]
 
 
 def hooks_in(path: str, values: Mapping[str, Any]) -> Iterator[Hook]:

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from evolvelint.hosts.base import Host
+from evolvelint.hosts.claude_code import settings_file
 from evolvelint.hosts.skill_files import once
 from evolvelint.hosts.surroundings import in_home, view_of
 
 _DEFAULT_FRACTION = 0.01
 _SMALL_WINDOW_CHARS = 8000
 _SMALL_WINDOW_MODEL = r"claude-(3|[a-z]+-4-[0-6]\b)(?!.*\[1m\])"
-_OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
-_IS_VALID: Mapping[str, Callable[[Any], bool]] = {
-    "skillListingBudgetFraction": lambda value: type(value) in (int, float) and 0 < value <= 1,
-    "skillListingMaxDescChars": lambda value: type(value) is int and value > 0,
-    "skillOverrides": lambda value: isinstance(value, dict) and all(it in _OVERRIDES for it in value.values()),
-    "claudeMdExcludes": lambda value: isinstance(value, list) and all(isinstance(it, str) for it in value),
-    "disableBundledSkills": lambda value: isinstance(value, bool),
-    "enabledPlugins": lambda value: isinstance(value, dict),
-    "env": lambda value: isinstance(value, dict),
-    "model": lambda value: isinstance(value, str),
-}
+_THAT_COUNT = frozenset(
+    {"skillListingBudgetFraction", "skillListingMaxDescChars", "skillOverrides", "claudeMdExcludes"}
+    | {"disableBundledSkills", "enabledPlugins", "env", "model"}
+)
 
 
 class Settings(NamedTuple):
@@ -38,31 +31,31 @@ def config_folder(host: Host) -> str | None:
 
 
 @once
+def settings_files(host: Host) -> list[settings_file.SettingsFile]:
+    """Each one that is there, whether or not Claude Code accepts it."""
+    user = config_folder(host)
+    users = [posixpath.normpath(f"{user}/settings.json")] if user else []
+    paths = dict.fromkeys([*users, ".claude/settings.json", ".claude/settings.local.json"])
+    there = (path for path in paths if view_of(host.workspace, path).is_file(path))
+    return [settings_file.SettingsFile(host, path).judge(is_users=path in users) for path in there]
+
+
+@once
 def settings(host: Host) -> Settings:
     """Lists and tables add up over the files, and any other value is the last file's."""
-    user = config_folder(host)
-    places = [posixpath.normpath(f"{user}/settings.json")] if user else []
-    paths: list[str] = []
+    files = [file for file in settings_files(host) if not file.refused and not file.data.error]
     values: dict[str, Any] = {}
-    for path in dict.fromkeys([*places, ".claude/settings.json", ".claude/settings.local.json"]):
-        found = json_object(host, path)
-        # One value of the wrong type makes Claude Code pass over the whole file.
-        if found is None or not all(is_valid(found[key]) for key, is_valid in _IS_VALID.items() if key in found):
-            continue
-        paths.append(path)
-        for key in _IS_VALID.keys() & found.keys():
-            if isinstance(value := found[key], dict):
+    for file in files:
+        for key in _THAT_COUNT & file.value.keys():
+            if isinstance(value := file.value[key], dict):
                 values[key] = values.get(key, {}) | value
             else:
                 values[key] = values.get(key, []) + value if isinstance(value, list) else value
-    return Settings(tuple(paths), values)
+    return Settings(tuple(file.path for file in files), values)
 
 
 def json_object(host: Host, path: str) -> dict[str, Any] | None:
-    try:
-        value = json.loads(view_of(host.workspace, path).read(path).text)
-    except (ValueError, RecursionError):
-        return None
+    value = view_of(host.workspace, path).read(path).json.value
     return value if isinstance(value, dict) else None
 
 

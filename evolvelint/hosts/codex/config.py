@@ -7,6 +7,7 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from evolvelint.formats import toml_file
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_files import once
 from evolvelint.hosts.surroundings import in_home, project_above, view_of
@@ -19,6 +20,7 @@ class Config(NamedTuple):
     paths: tuple[str, ...]
     layers: tuple[Table, ...]  # a later one wins
     is_untrusted: bool = False
+    found: tuple[str, ...] = ()  # `paths`, and the files that do not parse
 
     def get(self, *keys: str) -> Any:
         return next((found for layer in reversed(self.layers) if (found := value_at(layer, *keys)) is not None), None)
@@ -76,12 +78,9 @@ def config_in(host: Host, above: Config, folder: str) -> Config:
 
 def _with_file(host: Host, config: Config, path: str) -> Config:
     document = view_of(host.workspace, path).read(path)
-    if not document.readable or path in config.paths:
+    if not document.readable or path in config.found:
         return config
-    import tomllib
-
-    try:
-        table = tomllib.loads(document.text)
-    except (ValueError, RecursionError):
+    config = config._replace(found=(*config.found, path))
+    if (table := document.parsed(toml_file.Toml11File).value) is None:
         return config
     return config._replace(paths=(*config.paths, path), layers=(*config.layers, table))

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import ClassVar
 
 from evolvelint.formats.document import Document
-from evolvelint.hosts.answers import Budget, Catalog, FileFate, Limit, SkillFate, SkillReading
+from evolvelint.hosts.answers import Budget, Catalog, Fault, FileFate, Limit, Load, SkillFate, SkillReading
 from evolvelint.hosts.codex import chains, listing
 from evolvelint.hosts.codex import skills as skill_model
 from evolvelint.hosts.codex.config import workspace_config
+from evolvelint.hosts.codex.config_files import config_files
 from evolvelint.hosts.skill_host import SkillHost
 
 _LOADER = "codex-rs/ext/skills/src/loader/mod.rs"
@@ -55,6 +56,12 @@ class Codex(SkillHost):
 
     def configs(self) -> Sequence[str] | None:
         return workspace_config(self).paths if self._is_project else None
+
+    def loads(self) -> Sequence[Load]:
+        return [*super().loads(), *(load for file in config_files(self) for load in file.loads)]
+
+    def faults(self) -> Sequence[Fault]:
+        return [fault for file in config_files(self) for fault in file.faults]
 
     def files(self) -> Sequence[FileFate]:
         return self._chains.files

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from evolvelint.formats.document import Document
-from evolvelint.hosts import surroundings
-from evolvelint.hosts.base import FileFate, Limit, Load, MemoryLimit, SkillFate, SkillReading
-from evolvelint.hosts.gemini_cli import instructions, settings, skills
+from evolvelint.hosts.base import Fault, FileFate, Limit, Load, MemoryLimit, SkillFate, SkillReading
+from evolvelint.hosts.gemini_cli import instructions, settings, settings_file, skills
 from evolvelint.hosts.skill_host import SkillHost
 
 _CORE = "packages/core/src"
@@ -35,10 +34,15 @@ class GeminiCli(SkillHost):
     def loads(self) -> Sequence[Load]:
         if not self._is_project:
             return super().loads()
-        reason = "it is not a JSON object, so Gemini CLI does not start"
-        paths = (surroundings.shortened(self, path) for path in self._settings.broken)
-        broken = [Load("config", path, "unreadable", reason) for path in paths]
-        return [*super().loads(), *self._instructions.others, *broken]
+        configs = (load for file in self._config_files for load in file.loads)
+        return [*super().loads(), *self._instructions.others, *configs]
+
+    def faults(self) -> Sequence[Fault]:
+        return [fault for file in self._config_files for fault in file.faults]
+
+    @cached_property
+    def _config_files(self) -> Sequence[settings_file.SettingsFile]:
+        return settings.config_files(self, self._settings) if self._is_project else ()
 
     def files(self) -> Sequence[FileFate]:
         return self._instructions.files if self._is_project else ()

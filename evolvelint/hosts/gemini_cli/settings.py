@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import posixpath
 import re
@@ -12,11 +11,10 @@ from typing import Any, NamedTuple
 from evolvelint.engine.workspace import contains
 from evolvelint.hosts import surroundings
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.text import as_utf8
+from evolvelint.hosts.gemini_cli import settings_file
 
 USUAL_NAME = "GEMINI.md"
 _PROJECT_SETTINGS = ".gemini/settings.json"
-_STRING_OR_COMMENT = r'(?s)("(?:[^"\\]++|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)'
 
 
 class Settings(NamedTuple):
@@ -72,6 +70,22 @@ def read_settings(host: Host) -> Settings:
     )
 
 
+def config_files(host: Host, read: Settings) -> list[settings_file.SettingsFile]:
+    """A file that does not parse stops Gemini CLI even in a folder that it does not trust."""
+    user = in_user_folder(host, "settings.json")
+    found = [
+        settings_file.SettingsFile(host, path).judge(is_users=path == user) for path in (*read.paths, *read.broken)
+    ]
+    for path in filter(host.workspace.is_file, (".gemini/mcp.json", ".gemini/hooks.json", ".gemini/setting.json")):
+        stray = settings_file.SettingsFile(host, path)
+        if stray.lost and not any(
+            key in file.value for file in found for key in ("hooks", "mcpServers") if key in stray.value
+        ):
+            stray.misplace(_PROJECT_SETTINGS)
+            found.append(stray)
+    return found
+
+
 def _distrust(host: Host, settings: Mapping[str, Any], folders: Mapping[str, Any]) -> str | None:
     """A folder with no entry counts as trusted: Gemini CLI asks about it at its first start there."""
     chosen = host.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
@@ -94,12 +108,8 @@ def _covers(path: str, level: object, root: str) -> bool:
 
 def _json_object(host: Host, path: str) -> dict[str, Any] | None:
     """Comments are allowed; a trailing comma and a byte order mark are not."""
-    text = as_utf8(surroundings.view_of(host.workspace, path).read(path))
-    try:
-        value = json.loads(re.sub(_STRING_OR_COMMENT, lambda match: match[1] or " ", text))
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+    file = settings_file.SettingsFile(host, path)
+    return file.value if file.parses() else None
 
 
 def _at(value: Any, *keys: str) -> Any:
