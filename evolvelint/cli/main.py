@@ -10,7 +10,7 @@ from itertools import takewhile
 # All deferred: most calls of `evolvelint hook` end before any of them is needed.
 from evolvelint import builtin, model
 from evolvelint.cli import arguments, errors, hook_shortcut
-from evolvelint.engine import suggest
+from evolvelint.engine import plugins, suggest
 from evolvelint.lazy import resolved
 
 TYPE_CHECKING = False
@@ -28,8 +28,13 @@ def run() -> NoReturn:
     # A run builds many long-lived objects and few cycles, so frequent collections would only cost time.
     gc.set_threshold(200_000, 50, 1000)
     if sys.argv[1:2] == ["hook"] and hook_shortcut.passes(sys.argv[2:]):
-        os._exit(0)  # nothing was printed or opened, so there is nothing to clean up
-    sys.exit(main(sys.argv[1:]))
+        gc.freeze()
+        sys.exit(0)
+    status = main(sys.argv[1:])
+    # Collecting every object at exit adds a tenth to a short run. Only a plugin's may still hold an unflushed file.
+    if not plugins.Plugins.any_loaded:
+        gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str]) -> int:

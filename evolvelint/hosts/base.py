@@ -45,7 +45,7 @@ class Host:
     catalog_severity: ClassVar[Severity] = "error"  # of a skill list that is over its budget
     takes_lower_case: ClassVar[bool] = False  # whether a collection's skill.md is a skill to it
     # Baselines hash messages. False keeps a newly added host out of those about a skill that also name other hosts.
-    _shares_messages: ClassVar[bool] = True
+    shares_messages: ClassVar[bool] = True
     is_specification: ClassVar[bool] = False  # it judges skills by a standard, and runs no agent
 
     _fault: BaseException | None = None  # the first thing that went wrong in a guarded method

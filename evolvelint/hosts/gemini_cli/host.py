@@ -26,7 +26,7 @@ class GeminiCli(SkillHost):
     }
     advice: ClassVar[Mapping[str, str]] = {"depth": "import it from a file nearer to GEMINI.md"}
     skill_roots = (".gemini/skills", ".agents/skills")
-    _shares_messages = False
+    shares_messages = False
 
     def configs(self) -> Sequence[str] | None:
         return self._settings.paths if self._is_project else None

@@ -50,7 +50,7 @@ class Harm(NamedTuple):
     def finding(
         self, skill: Skill, where: Span, reason: str = "", *, severity: Severity | None = None, **more: Any
     ) -> Finding:
-        """An error if a targeted host suffers, and a warning if another would. `more` goes to `Finding`."""
+        """An error if a targeted host suffers, and a proposal if only another would. `more` goes to `Finding`."""
         by_effect: dict[str, list[Host]] = {}
         apart: dict[Host, str] = {}
         named = _named([host for host, _ in self.losses])
@@ -63,7 +63,7 @@ class Harm(NamedTuple):
         return Finding(
             where,
             f"{consequence.replace(', and The ', ', and the ')}: {reason or self.reason}",
-            severity=severity or ("error" if self.targeted else "warning"),
+            severity=(severity or "error") if self.targeted else "info",
             subject=skill.name,
             hosts=self.hosts,
             data={"cause": self.cause, **more.pop("data", {})},
@@ -78,7 +78,7 @@ def say(hosts: Sequence[Host], effect: str, *, would: bool = False) -> str:
 
 
 def _named(hosts: Sequence[Host]) -> Sequence[Host]:
-    return [host for host in hosts if host._shares_messages] or hosts
+    return [host for host in hosts if host.shares_messages] or hosts
 
 
 def harm_from(skill: Skill, *causes: str) -> Harm | None:

@@ -266,7 +266,7 @@ def test_a_loose_skill_changes_nothing_for_those_that_a_project_has_installed(tm
     alone = check(write(tmp_path, installed))
     assert alone == [
         (".claude/skills", "skill-catalog-budget", "warning"),
-        (".claude/skills/colon/SKILL.md", "skill-frontmatter", "warning"),
+        (".claude/skills/colon/SKILL.md", "skill-frontmatter", "info"),
         (".claude/skills/group/deep/SKILL.md", "skill-undiscovered", "error"),
     ]
     write(tmp_path, {"share/colon/SKILL.md": skill_text("by: a: b")})
