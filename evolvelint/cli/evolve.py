@@ -12,6 +12,7 @@ from evolvelint.engine import crashes
 from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing import news
 from evolvelint.fixing.breaker import Breaker
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.first_run import FirstRun
@@ -35,6 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("path", nargs="?", default=".", metavar="PATH", help="the workspace (default: .)")
     add("--deep", action="store_true", help="apply L1 fixes too, such as compacting memory")
+    add("--quiet", action="store_true", help="for a scheduler: print only news, and exit 0 whatever was found")
     add("--lang", choices=tuple(HEADINGS), default="en", help="the language of the headings")
     add("--allow-write", metavar="DIR", action="append", default=[], help="let fixes write in this folder too")
     add(
@@ -49,6 +51,12 @@ def execute(arguments: argparse.Namespace) -> int:
     render = renderer(arguments.format, registry)
     sessions = open_sessions([arguments.path], request_from(arguments), registry)
     passes = [_evolve(session, arguments) for session in sessions]
+    if arguments.quiet:
+        passes = [one for one, session in zip(passes, sessions, strict=True) if _is_worth_telling(one, session)]
+        if not passes:
+            if arguments.output:
+                emit("", arguments.output)
+            return 0
     if arguments.format == "json":
         text = as_json(passes)
     elif arguments.format in ("text", "markdown"):
@@ -56,7 +64,8 @@ def execute(arguments: argparse.Namespace) -> int:
     else:
         text = render(runner.combined(one.shown for one in passes))
     emit(text, arguments.output)
-    return max(one.exit_code(arguments.fail_on) for one in passes)
+    # A scheduler disables a job that keeps failing, and a finding may stay for weeks.
+    return 0 if arguments.quiet else max(one.exit_code(arguments.fail_on) for one in passes)
 
 
 def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
@@ -85,6 +94,13 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
         if failures := error_lines(evolution, session.workspace.read(_ERRORS_LOG).text):
             evolution.errors_log = _append(evolution, guard, _ERRORS_LOG, failures, sources)
     return evolution
+
+
+def _is_worth_telling(evolution: Evolution, session: Session) -> bool:
+    """A change, or an error or failure that the last quiet pass did not have. A stopped pass speaks only once."""
+    if evolution.is_stopped:
+        return bool(evolution.alert)
+    return news.has_news(session.workspace.root, evolution.faults) or bool(evolution.applied or evolution.alert)
 
 
 def _count_attempt(evolution: Evolution, breaker: Breaker) -> None:

@@ -45,7 +45,10 @@ def without_member(file: JsonFile, keys: KeyPath) -> str:
     if at:
         between = _without_comma(file, members[at - 1], gone)
         return text[: members[at - 1].end] + (between if between.strip() else "") + text[gone.end :]
-    inside = text[start + 1 : gone.start] + text[gone.end : stop - 1].removeprefix(",")
+    inside = text[start + 1 : gone.start].rstrip(" \t").removesuffix("\n").removesuffix("\r")
+    after = text[gone.end : stop - 1].removeprefix(",")
+    # A line comment before the member must still end before the closing bracket.
+    inside += after if "\n" in after or not inside.strip() else f"\n{after}"
     return text[: start + 1] + (inside if inside.strip() else "") + text[stop - 1 :]
 
 

@@ -15,6 +15,7 @@ from evolvelint.model import Finding
 from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.json_report import as_dict, dumps, plain
 from evolvelint.reports.result import Result
+from evolvelint.reports.text import fault_of
 from evolvelint.reports.wording import tally
 from evolvelint.subjects.agent_files import paths_of
 from evolvelint.subjects.memory.files import Memory
@@ -126,6 +127,14 @@ class Evolution:
         """How many errors and warnings remain, the withheld ones too."""
         faults = [finding for finding in self._result.findings if finding.severity != "info"]
         return tally(faults) if faults else None
+
+    @property
+    def faults(self) -> list[object]:
+        """The errors and failures, the withheld ones too, each in a form that stays the same from pass to pass."""
+        result = self._result
+        errors = [(it.path, fault_of(it)) for it in result.findings if it.severity == "error"]
+        failed = [(it.rule, it.finding.path, it.status) for it in result.fixes if it.status == "failed"]
+        return [*errors, *failed, *((it.rule, it.plugin, it.path) for it in result.errors), *self.troubles]
 
     def exit_code(self, fail_on: str) -> int:
         return 3 if self.troubles else self._result.exit_code(fail_on)

@@ -11,6 +11,7 @@ from support import WORKSPACE, report, run, snapshot, write
 
 from evolvelint import Append, Finding, fixer, rule, runner
 from evolvelint.cli.main import main
+from evolvelint.fixing.breaker import Breaker
 from evolvelint.reports import evolution_chat
 
 NOW = "2026-12-25T09:00:00+08:00"
@@ -238,3 +239,21 @@ def test_learned_rules_are_reported_with_their_evidence(root, dismissals, said):
     assert re.search(said, sections(text)["✅ Completed operations"])
     assert text.count("Nothing meets the bar") == (dismissals < 3)
     assert not (root / "memory").exists()
+
+
+def test_a_quiet_pass_tells_each_thing_once_and_exits_0(ailing, evolve):
+    code, told = evolve("--quiet", "--deep")
+    assert (code, "memory-size" in told, "skills/deploy" in told) == (0, True, True)
+    assert (evolve("--quiet", "--deep"), evolve("--deep")[0]) == ((0, ""), 1)
+    write(ailing, {"skills/other/SKILL.md": SKILL.replace("deploy", "other").replace("North", "Team: North")})
+    assert "skills/other" in evolve("--quiet")[1]
+    os.remove("skills/other/SKILL.md")
+    assert evolve("--quiet") == (0, "")
+
+
+def test_a_quiet_pass_that_is_stopped_speaks_once(ailing, evolve):
+    for _ in range(4):
+        Breaker(ailing).record("trial", succeeded=False)
+    assert "4 trials in a row failed" in evolve("--quiet")[1]
+    write(ailing, {"skills/other/SKILL.md": "# Other\n"})
+    assert evolve("--quiet") == (0, "")

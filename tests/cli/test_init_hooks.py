@@ -121,7 +121,7 @@ def test_openclaw_is_set_up_by_its_own_commands_in_the_profile_of_the_workspace(
     before = snapshot(workspace)
     assert run("init", "--hook", cwd=workspace, env=environ).returncode == 0
     install, configure = (home / "bin/openclaw.log").read_text().splitlines()
-    assert install == f"{home}/.openclaw-work plugins install {REPOSITORY}/evolvelint/data/openclaw-plugin --force"
+    assert install.startswith(f"{home}/.openclaw-work plugins install {REPOSITORY}/evolvelint/data/openclaw-plugin ")
     program, *words = json.loads(configure.partition("--batch-json")[2])[1]["value"]["command"]
     assert (Path(program).is_absolute(), words) == (True, ["hook", "--from", "openclaw"])
     assert snapshot(workspace) == before
@@ -131,3 +131,12 @@ def test_a_failure_of_openclaws_command_is_told(profile):
     workspace, environ = profile
     done = run("init", "--hook", cwd=workspace, env=environ | {"FAIL": "No room."})
     assert (done.returncode, done.stdout) == (3, "`openclaw plugins install` failed: No room.\n")
+
+
+@pytest.mark.parametrize("text", ['{\n  // Ours.\n}\n', '{\r\n\t"a": 1 /* , */ // "}"\r\n}', '{"hooks": {"X": [] /**/}}'])
+def test_comments_stay_where_the_host_allows_them(tmp_path, text):
+    before = snapshot(write(tmp_path, {".gemini/settings.json": text}))
+    assert init(tmp_path, "--hook") == 0
+    assert "BeforeTool" in open_workspace(tmp_path).read(".gemini/settings.json").jsonc.value["hooks"]
+    assert init(tmp_path, "--hook", "--remove") == 0
+    assert snapshot(tmp_path) == before

@@ -23,6 +23,12 @@ def set_up(host, files):
     return flags
 
 
+def assert_refused(results, reasons):
+    """The model was told each reason, in the result of the call at the same position."""
+    for why, result in zip(reasons, results[: len(reasons)], strict=True):
+        assert "evolvelint" in result and why in result
+
+
 def test_openclaw(openclaw):
     skill, program = "skills/deploy/SKILL.md", openclaw.home / "bin/evolvelint"
     # The command is a script of the test's own, so that it can fail in the middle of the turn.
@@ -65,7 +71,7 @@ def test_openclaw(openclaw):
         *['deletes the memory file "MEMORY.md"'] * 2,
         "forbidden",
     ]
-    assert [why for why, result in zip(reasons, turn.results, strict=False) if why not in result] == [], turn.results
+    assert_refused(turn.results, reasons)
     assert (openclaw.read(skill), openclaw.read("MEMORY.md")) == (SKILL, NOTES + FACT)
     assert "Be brief" in openclaw.read("SOUL.md")
     made = {it.stem for it in openclaw.workspace.iterdir()}
@@ -87,7 +93,7 @@ def test_claude_code(claude_code):
     turn = claude_code.turn(
         call("Read", file_path=str(root / skill)),
         call("Read", file_path=str(root / "CLAUDE.md")),
-        call("Write", file_path=str(root / skill), content=BROKEN),
+        call("Write", file_path=str(root / skill), content=SKILL.replace("North\n---", "North")),
         call("Edit", file_path=str(root / "CLAUDE.md"), old_string=curly[10:].replace("\u2019", "'"), new_string=""),
         call("Bash", command=f"rm {topic.replace('kiln', 'dock')}"),
         call("Bash", command="touch forbidden"),
@@ -96,9 +102,7 @@ def test_claude_code(claude_code):
         call("Write", file_path=topic, content=f"---\nname: kiln\ndescription: Bookings\ntype: project\n---\n{FACT}"),
     )
     reasons = ["error skill-frontmatter", "drops 30 of", "deletes the memory file", "forbidden"]
-    assert [why for why, result in zip(reasons, turn.results[2:], strict=False) if why not in result] == [], (
-        turn.results
-    )
+    assert_refused(turn.results[2:], reasons)
     assert (claude_code.read(skill), claude_code.read("CLAUDE.md")) == (SKILL, curly)
     assert [(root / name).exists() for name in ("allowed", "forbidden")] == [True, False]
     assert "evolvelint" not in turn.results[7]
@@ -122,25 +126,46 @@ def approve_hooks(codex):
 
 
 def test_codex(codex):
-    skill = ".agents/skills/deploy/SKILL.md"
-    set_up(codex, {"AGENTS.md": NOTES, "MEMORY.md": NOTES, skill: SKILL})
+    skill, memory = ".agents/skills/deploy/SKILL.md", "notes/MEMORY.md"
+    set_up(codex, {"AGENTS.md": NOTES, memory: NOTES, skill: SKILL})
     assert approve_hooks(codex) == ["untrusted"] * 3
     unclosed = patch(updating(skill, "author: North\n---", "author: North"))
     turn = codex.turn(
         Call("apply_patch", unclosed),
         call("exec_command", cmd=f"apply_patch <<'END'\n{unclosed}END"),
         call("exec_command", cmd=f"cat > {skill} <<'END'\n# Deploy\nEND"),
-        Call("apply_patch", patch(updating("MEMORY.md", NOTES.strip(), "# Memory"))),
+        Call("apply_patch", patch(updating(memory, NOTES.strip(), "# Memory"))),
         Call("exec", "text(await tools.exec_command({cmd: 'rm AGENTS.md'}))"),
         call("exec_command", cmd="touch forbidden"),
         call("exec_command", cmd="touch allowed"),
-        Call("apply_patch", patch(updating("MEMORY.md", "# Memory", f"# Memory\n{FACT.strip()}"))),
+        Call("apply_patch", patch(updating(memory, "# Memory", f"# Memory\n{FACT.strip()}"))),
         Call("apply_patch", patch(updating(skill, "Run the script.", "Run [it](scripts/gone.sh)."))),
     )
     reasons = [*["error skill-"] * 3, "drops 30 of", 'deletes the core file "AGENTS.md"', "forbidden"]
-    assert [why for why, result in zip(reasons, turn.results, strict=False) if why not in result] == [], turn.results
+    assert_refused(turn.results, reasons)
     assert codex.read(skill) == SKILL.replace("the script", "[it](scripts/gone.sh)")
-    assert (codex.read("AGENTS.md"), codex.read("MEMORY.md")) == (NOTES, NOTES.replace("\n", f"\n{FACT}", 1))
+    assert (codex.read("AGENTS.md"), codex.read(memory)) == (NOTES, NOTES.replace("\n", f"\n{FACT}", 1))
     assert [(codex.workspace / name).exists() for name in ("allowed", "forbidden")] == [True, False]
     assert "skill-link" in text_of(turn.requests[-1])
+    assert RULE["text"] in turn.prompt
+
+
+def test_gemini_cli(gemini_cli):
+    skill = ".gemini/skills/deploy/SKILL.md"
+    set_up(gemini_cli, {"GEMINI.md": NOTES, skill: SKILL, ".gemini/settings.json": "{\n  // Ours.\n}\n"})
+    edit = {"file_path": skill, "instruction": "Edit it."}
+    turn = gemini_cli.turn(
+        call("write_file", file_path=skill, content="# Deploy\n"),
+        call("replace", old_string="description: Ships the site.\n", new_string="", **edit),
+        call("write_file", file_path="GEMINI.md", content="# Memory\n"),
+        call("run_shell_command", command="rm ../GEMINI.md", dir_path=".gemini"),
+        call("run_shell_command", command="touch forbidden"),
+        call("run_shell_command", command="touch allowed"),
+        call("replace", old_string="the script", new_string="[it](scripts/gone.sh)", **edit),
+    )
+    assert_refused(turn.results, [*["error skill-"] * 2, "drops 30 of", "deletes the core file", "forbidden"])
+    assert gemini_cli.read(skill) == SKILL.replace("the script", "[it](scripts/gone.sh)")
+    assert gemini_cli.read("GEMINI.md") == NOTES
+    assert [(gemini_cli.workspace / name).exists() for name in ("allowed", "forbidden")] == [True, False]
+    assert "skill-link" in turn.results[-1]
     assert RULE["text"] in turn.prompt

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 ID = "evolvelint"
 _SOURCE = Path(__file__).parents[2] / "data" / "openclaw-plugin"
 _ENTRY = f"plugins.entries.{ID}"
+# OpenClaw asks before it takes a plugin from a folder. The owner has asked for this one by running `init`.
+_CONSENT = ("--force", "--accept-capabilities")
 _RESTART = "Restart the gateway if it is running."
 
 
@@ -33,7 +35,7 @@ class Plugin:
 
     def __init__(self, host: Host) -> None:
         self._host = cast("OpenClaw", host)
-        if not self._host.state:
+        if not self._host.state or not os.path.isdir(self._host.state):
             raise Skip("no installation of OpenClaw on this machine runs this workspace")
         self._state = self._host.state
         self._folder = folder_in(self._state)
@@ -49,7 +51,7 @@ class Plugin:
         is_for_prompts = any("prompt" in it.hook.moments for it in commands)
         if is_for_prompts and not object_at(self._entry, "hooks").get("allowConversationAccess"):
             settings["hooks.allowConversationAccess"] = True
-        arguments = [] if self._is_current() else [["plugins", "install", str(_SOURCE), "--force"]]
+        arguments = [] if self._is_current() else [["plugins", "install", str(_SOURCE), *_CONSENT]]
         if settings:
             batch = [{"path": f"{_ENTRY}.{key}", "value": value} for key, value in settings.items()]
             arguments.append(["config", "set", "--batch-json", json.dumps(batch)])
