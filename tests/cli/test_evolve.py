@@ -243,7 +243,7 @@ def test_learned_rules_are_reported_with_their_evidence(root, dismissals, said):
 
 def test_a_quiet_pass_tells_each_thing_once_and_exits_0(ailing, evolve):
     code, told = evolve("--quiet", "--deep")
-    assert (code, "memory-size" in told, "skills/deploy" in told) == (0, True, True)
+    assert (code, "MEMORY.md" in told, "skills/deploy" in told) == (0, True, True)
     assert (evolve("--quiet", "--deep"), evolve("--deep")[0]) == ((0, ""), 1)
     write(ailing, {"skills/other/SKILL.md": SKILL.replace("deploy", "other").replace("North", "Team: North")})
     assert "skills/other" in evolve("--quiet")[1]

@@ -133,7 +133,9 @@ def test_a_failure_of_openclaws_command_is_told(profile):
     assert (done.returncode, done.stdout) == (3, "`openclaw plugins install` failed: No room.\n")
 
 
-@pytest.mark.parametrize("text", ['{\n  // Ours.\n}\n', '{\r\n\t"a": 1 /* , */ // "}"\r\n}', '{"hooks": {"X": [] /**/}}'])
+@pytest.mark.parametrize(
+    "text", ["{\n  // Ours.\n}\n", '{\r\n\t"a": 1 /* , */ // "}"\r\n}', '{"hooks": {"X": [] /**/}}']
+)
 def test_comments_stay_where_the_host_allows_them(tmp_path, text):
     before = snapshot(write(tmp_path, {".gemini/settings.json": text}))
     assert init(tmp_path, "--hook") == 0

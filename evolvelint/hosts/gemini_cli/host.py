@@ -18,6 +18,7 @@ class GeminiCli(SkillHost):
     name = "gemini-cli"
     title = "Gemini CLI"
     version = "0.72.0"
+    hooks = "evolvelint.hosts.gemini_cli.protocol:GeminiCliHooks"
     limits: ClassVar[Mapping[str, Limit]] = {
         "import_depth": Limit(
             5, "hops", "how far @path imports are followed", f"{_CORE}/utils/memoryImportProcessor.ts"

@@ -33,7 +33,9 @@ class GeminiCliHooks(SettingsProtocol):
         if call.tool == "write_file":
             return call._replace(writes=whole_write(path, given.get("content"), before))
         edit = replacement(*map(given.get, ("old_string", "new_string", "allow_multiple")))
-        return call._replace(writes=[Write(path, lambda text: replaced(text, [edit]), lambda _: before)] if edit else ())
+        return call._replace(
+            writes=[Write(path, lambda text: replaced(text, [edit]), lambda _: before)] if edit else ()
+        )
 
     def reply(self, call: Call, verdict: Verdict) -> object:
         return {"decision": "deny", "reason": verdict.text} if verdict.kind == "deny" else super().reply(call, verdict)
