@@ -19,13 +19,13 @@ from evolvelint.search.terms import spaced
 
 T = TypeVar("T")
 
-VERSION = 1  # raise it with any change to the tables, or to how text becomes lines and words
+VERSION = 2  # raise it with any change to the tables, or to how text becomes lines and words
 FILE_NAME = "recall.sqlite"
 LINE_BITS = 24  # a line's id is its file's id followed by its position, so neighbours differ by one
 _TOKENIZER = "porter unicode61 remove_diacritics 2"
 _TABLES = (
     "CREATE TABLE files (id INTEGER PRIMARY KEY, path UNIQUE, stamp, digest, count, size)",
-    "CREATE TABLE lines (id INTEGER PRIMARY KEY, number, start, end, section, is_heading, day)",
+    "CREATE TABLE lines (id INTEGER PRIMARY KEY, number, start, end, section, asks, day)",
     f"CREATE VIRTUAL TABLE words USING fts5(text, headings, columnsize=0, tokenize='{_TOKENIZER}')",
     "CREATE TABLE vectors (id INTEGER PRIMARY KEY, digest, keys, rows)",
     f"PRAGMA user_version = {VERSION}",
@@ -45,14 +45,14 @@ class File(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a line is in its file. `day` is the ordinal of its date."""
+    """Where a line is in its file. It `asks` if it ends in a question, and `day` is the ordinal of its date."""
 
     id: int
     number: int
     start: int
     end: int
     section: int
-    is_heading: bool
+    asks: bool
     day: int | None
 
 
@@ -94,6 +94,10 @@ class Index:
         """The id and length of each line that holds a term."""
         query = "SELECT id, end - start FROM words JOIN lines ON id = words.rowid WHERE text MATCH ?"
         return dict(self.database.execute(query, (match,)))
+
+    def lines_beginning(self, match: str) -> set[int]:
+        first = " OR ".join(f"^{form}" for form in match.split(" OR "))
+        return {id for (id,) in self.database.execute("SELECT rowid FROM words WHERE text MATCH ?", (first,))}
 
     def lines_under(self, match: str) -> set[int]:
         """The lines whose headings or file name hold a term."""
@@ -141,7 +145,7 @@ class Index:
         found = list(lines.lines_of(document))
         values = (id, name, stamp, document.parsed(_digest), len(found), sum(len(it.text) for it in found))
         first = (run("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", values).lastrowid or 0) << LINE_BITS
-        places = ((*it[:3], it.section, it.is_heading, it.day and it.day.toordinal()) for it in found)
+        places = ((*it[:3], it.section, it.text.endswith(("?", "？")), it.day and it.day.toordinal()) for it in found)
         self.database.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?)", _numbered(places, first))
         headings = {it: spaced(it) for it in {line.headings for line in found}}
         words = ((spaced(it.text), headings[it.headings]) for it in found)

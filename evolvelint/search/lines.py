@@ -30,7 +30,6 @@ class Line(NamedTuple):
     text: str
     headings: str
     section: int
-    is_heading: bool
     day: date | None
 
 
@@ -61,9 +60,7 @@ def lines_of(document: Document) -> Iterator[Line]:
             dated = leading_date(text) if not day and "20" in text[:40] else None
             when = dated.first if dated else trail[-1].day
             for first, last in _pieces(text):
-                yield Line(
-                    number, start + first, start + last, text[first:last], headings, section, bool(heading), when
-                )
+                yield Line(number, start + first, start + last, text[first:last], headings, section, when)
 
 
 def without_comments(text: str) -> str:

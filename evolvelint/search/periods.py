@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from evolvelint.formats.dates import find_dates
 from evolvelint.formats.document import replaced
@@ -25,16 +26,21 @@ _RELATIVE = {
     r"\blast week\b|上[周週]|上[个個]?星期": (13, 1),
     r"\blast month\b|上[个個]月": (61, 1),
 }
-_NOTED_WITHIN = timedelta(days=7)
 
 
-def periods_of(question: str, today: date) -> list[tuple[date, date]]:
-    """The first and last day of the notes to prefer. An event can be noted the day before, or up to a week after."""
-    named = [(it.first, it.last or today) for it in find_dates(question)] or list(_months(question, today))
-    if named:
-        return [(first - timedelta(days=1), last + _NOTED_WITHIN) for first, last in named]
+class Period(NamedTuple):
+    """It `is_exact` if it is counted from today: notes from outside it are then no answer."""
+
+    first: date
+    last: date
+    is_exact: bool = False
+
+
+def periods_of(question: str, today: date) -> list[Period]:
+    if named := [(it.first, it.last or today) for it in find_dates(question)] or list(_months(question, today)):
+        return [Period(*it) for it in named]
     spans = (span for pattern, span in _RELATIVE.items() if re.search(pattern, question.lower()))
-    return [(today - timedelta(days=most), today - timedelta(days=fewest)) for most, fewest in spans]
+    return [Period(today - timedelta(most), today - timedelta(fewest), True) for most, fewest in spans]
 
 
 def split_dates(question: str) -> tuple[str, list[str]]:
