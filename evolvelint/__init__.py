@@ -7,7 +7,7 @@ from evolvelint.lazy import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from evolvelint.api import check, fix, open_workspace, undo
+    from evolvelint.api import check, fix, open_workspace, recall, undo
     from evolvelint.engine.catalogue import Catalogue, Command, Family
     from evolvelint.engine.config import Config
     from evolvelint.engine.declarations import fixer, fixture, rule, source
@@ -52,6 +52,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from evolvelint.reports.result import Result
+    from evolvelint.search.hits import Hit
     from evolvelint.subjects.skills.skill import Skill
 
 __version__ = "0.1.0"
@@ -77,6 +78,7 @@ __all__ = [
     "Fix",
     "Frontmatter",
     "Git",
+    "Hit",
     "Host",
     "Kind",
     "Limit",
@@ -106,6 +108,7 @@ __all__ = [
     "fixture",
     "hookimpl",
     "open_workspace",
+    "recall",
     "rule",
     "source",
     "undo",
@@ -113,7 +116,7 @@ __all__ = [
 
 # Imported on first use, so that a run pays only for what it needs.
 _HOMES = {
-    "api": ("check", "fix", "open_workspace", "undo"),
+    "api": ("check", "fix", "open_workspace", "recall", "undo"),
     "engine.catalogue": ("Catalogue", "Command", "Family"),
     "engine.kinds": ("Kind",),
     "engine.config": ("Config",),
@@ -158,6 +161,7 @@ _HOMES = {
         "UsageError",
     ),
     "reports.result": ("Result",),
+    "search.hits": ("Hit",),
     "subjects.skills.skill": ("Skill",),
 }
 

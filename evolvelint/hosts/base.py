@@ -116,6 +116,10 @@ class Host:
         """What keeps the host's own upkeep of memory from working, short of a cut. memory-size reports them."""
         return ()
 
+    def memory_folders(self) -> Sequence[str]:
+        """The absolute paths of the folders outside the workspace in which the host keeps its memory."""
+        return ()
+
     def trust_records(self) -> TrustRecords | None:
         """Which of this workspace's files the host trusts, if it records that. Fixes leave it as it is."""
         return None

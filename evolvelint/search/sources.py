@@ -25,7 +25,7 @@ _ONLY_LINKS = "palace"
 
 def outside_folders(workspace: Workspace) -> list[Path]:
     """Where the hosts keep this workspace's memory, beyond the workspace."""
-    return [Path(folder) for host in workspace._targeted_hosts() for folder in getattr(host, "memory_folders", list)()]
+    return [Path(folder) for host in workspace._targeted_hosts() for folder in host.memory_folders()]
 
 
 def memory_paths(workspace: Workspace) -> list[str]:

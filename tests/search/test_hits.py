@@ -6,8 +6,7 @@ from datetime import datetime
 import pytest
 from support import WORKSPACE, report, run, write
 
-from evolvelint import UsageError
-from evolvelint.api import recall
+from evolvelint import UsageError, recall
 
 NOW = datetime(2026, 12, 10)
 NOTES = WORKSPACE | {

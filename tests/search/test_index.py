@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from support import COMMAND, WORKSPACE, snapshot, write
 
-from evolvelint.api import recall
+from evolvelint import recall
 from evolvelint.engine.caches import cache_paths
 from evolvelint.search import index, lines
 

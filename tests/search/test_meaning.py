@@ -6,8 +6,7 @@ from types import SimpleNamespace
 import pytest
 from support import WORKSPACE, run, write
 
-from evolvelint import UsageError
-from evolvelint.api import recall
+from evolvelint import UsageError, recall
 from evolvelint.cli.main import main
 from evolvelint.search import hits, model_files
 
