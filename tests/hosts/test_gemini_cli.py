@@ -104,7 +104,7 @@ def test_the_users_settings_count_only_with_a_home(tmp_path):
 @pytest.mark.parametrize("text", ['{"a": 1,}', "\ufeff{}", "[]", "", "[" * 100_000], ids=range(5))
 def test_settings_that_stop_the_host_are_named(tmp_path, text):
     host = host_of(write(tmp_path, {".gemini/settings.json": text}), "gemini-cli")
-    assert [(it.kind, it.fate) for it in host.loads()] == [("config", "unreadable")]
+    assert [(it.kind, it.fate) for it in host.loads()] == [("settings", "dropped")]
 
 
 def test_code_is_found_as_by_the_plain_pattern():

@@ -11,10 +11,21 @@ from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.layouts import Plugin, Project, holds_other_data, is_a_program
 
+_OTHER_OWNERS = frozenset(
+    {"AGENTS.md", "GEMINI.md", ".agents", ".codex", ".gemini", ".claude-plugin", ".codex-plugin"}
+    | {"SKILL.md", "skills", "commands", "agents", "hooks"}
+)
 _TYPED_MEMORY = r"(user|feedback|project|reference)[-_].*\.md$"
 
 
 class _Project(Project):
+    def detect(self, folder: Workspace, found: Set[str]) -> bool:
+        """A file of MCP servers marks a project only where nothing shows that another program or a plugin owns it."""
+        entries = folder.entries()
+        if ".mcp.json" in entries and not found and _OTHER_OWNERS.isdisjoint(entries):
+            return "mcpServers" in folder.read(".mcp.json").text or super().detect(folder, found)
+        return super().detect(folder, found)
+
     def owns(self, part: Path, folder: Path) -> bool:
         return super().owns(part, folder) and not holds_other_data(part, folder)
 

@@ -43,7 +43,9 @@ class ServerFile(ConfigFile):
             (key for key, it in self.value.items() if any(_is_server(one) for _, one in members(it))), None
         ):
             repair = approved("rename it to `mcpServers`", self.moving((key,), ("mcpServers",)))
-            self.refuse((key,), f"its servers must stand in `mcpServers`, not {named((key,))}", "layout", repair)
+            # Some editors read a file of this name with another key.
+            reason = f"its servers must stand in `mcpServers`, not {named((key,))}"
+            self.refuse((key,), reason, "layout", repair, severity="warning")
         return self
 
 

@@ -78,6 +78,7 @@ class ConfigFile:
         if error and error.cause == "empty" and may_be_empty:
             return False
         if error and error.cause == "limit":
+            self.refused = error.message
             self.add(
                 (),
                 "may be unable to read this file",

@@ -53,8 +53,9 @@ def dead_part(matcher: str, matching: Matching) -> Dead | None:
     if names is None and "" in parts:
         return None
     verdicts = {part: _dead_alternative(part, matching, is_name=bool(names)) for part in parts if part}
+    fitting = {re.split(r"\W", part)[0] for part, it in verdicts.items() if not it} - {""}
     # Beside the right name, a wrong one loses nothing.
-    dead = {part: it for part, it in verdicts.items() if it and it[1] not in parts}
+    dead = {part: it for part, it in verdicts.items() if it and it[1] not in fitting}
     if not dead:
         return None
     meant = None
