@@ -46,6 +46,8 @@ _FAMILIES = (
     ("memory_ageing", applies.memory, True, ("memory-daily-archive", "memory-expired", "memory-capacity")),
     ("memory_drift", applies.memory, True, ("memory-drift",)),
     ("memory_placement", applies.memory, True, ("memory-sublimate", "memory-misplaced")),
+    ("memory_beliefs", applies.memory_or_profile, False, ("memory-conflict", "memory-unsupported")),
+    ("memory_palace", applies.memory, True, ("memory-palace",)),
     ("pattern_signatures", applies.ledgers, True, ("pattern-calibration",)),
     ("gates", applies.ledgers, True, ("gate-retirement",)),
     ("conventions", applies.ledgers, True, ("convention-health",)),
@@ -76,6 +78,7 @@ _FIXTURES = {
     "core.faults": ("host_faults",),
     "skills.skill": ("skill",),
     "memory.files": ("memory", "memory_file"),
+    "memory.palace": ("memory_palace",),
     "memory.size": ("memory_sizes",),
     "memory.upkeep.archive": ("memory_archiver",),
     "memory.upkeep.facts": ("memory_facts",),
@@ -104,6 +107,11 @@ _FIXTURES = {
 # What may follow `evolvelint memory`. Each is a module of cli/memory/. Any other word there is a path to check.
 _MEMORY_COMMANDS = {
     "recall": "find the passages of memory that answer a question",
+    "profile": "show what the agent holds about its owner",
+    "forget": "remove every item that holds some text",
+    "purge": "remove all memory",
+    "seal": "keep an encrypted copy of memory, and encrypt the backups and the journal",
+    "unseal": "bring back what was sealed",
     "fetch": "download the model that lets recall search by meaning",
 }
 

@@ -71,6 +71,10 @@ class TrustKeeper:
         """Whether words from this file may be written where a host would trust them."""
         return all(records.trust(path) not in (*DISTRUSTED, "unknown") for records in self._hosts.values())
 
+    def stays_untrusted(self, path: str) -> bool:
+        """Whether a host would distrust whatever is written at this path."""
+        return any(records.trust(path) == "untrusted" for records in self._hosts.values())
+
     def prepare(self, *paths: str | None) -> None:
         """Call this before the files are read for a write, since a host may take seconds to start."""
         for title, records in self._hosts.items():

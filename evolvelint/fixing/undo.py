@@ -250,7 +250,8 @@ def _obstacle(writer: Writer, number: int, *, strict: bool = True) -> str | None
                 continue
             if step.source and system.has_name(writer.guard.writable(step.source)) and step.source not in rewritten:
                 return f"a new {step.source} stands where {step.path} came from"
-            if step.source and step.path in rewritten:
+            is_still_deleted = not step.new and not os.path.lexists(target)  # by the owner's forget or purge
+            if is_still_deleted or (step.source and step.path in rewritten):
                 continue
             if not step.new or not os.path.lexists(target) or digest_of_file(target, step.new.size) != step.new:
                 where = "" if step.source or not step.old else journal.stored(step.path, step.old)
@@ -286,10 +287,10 @@ def _is_back_already(guard: Guard, step: Step) -> bool:
         if system.has_name(target) or not step.source:
             return not system.has_name(target)
         target = guard.locate(step.source)
-    if not step.old or not step.new or not os.path.isfile(target):
+    if not step.old or not os.path.isfile(target):
         return False
     # Old bytes with more after them could also be our longer version, so only a shorter one may have been appended to.
-    size_fits = step.old.size > step.new.size or os.path.getsize(target) == step.old.size
+    size_fits = not step.new or step.old.size > step.new.size or os.path.getsize(target) == step.old.size
     return size_fits and digest_of_file(target, step.old.size) == step.old
 
 

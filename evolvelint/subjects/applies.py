@@ -60,6 +60,10 @@ def memory_size(workspace: Workspace) -> bool:
     return memory(workspace) or (core_files(workspace) and any(it.memory_limit() for it in workspace._targeted_hosts()))
 
 
+def memory_or_profile(workspace: Workspace) -> bool:
+    return memory(workspace) or (workspace.in_scope("USER.md") and has_memory(workspace))
+
+
 def memory_trust(workspace: Workspace) -> bool:
     return workspace.in_scope("MEMORY.md") or workspace.in_scope("USER.md")
 

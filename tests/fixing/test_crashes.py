@@ -8,6 +8,7 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from killing import DIED, dies_at
 from scripted import archive, create, fix, move, replace
 from support import snapshot, write
 
@@ -29,40 +30,6 @@ FIXES = (
     replace("notes.md", "first", "First"),
 )
 ORIGINAL = {path: text.encode() for path, text in FILES.items()}
-DIED = 99
-
-
-def dies_at(point, action, prepare=None):
-    """Run `action` in a child that is killed before its `point`-th write. False once it gets through."""
-    if (child := os.fork()) == 0:
-        code = 1
-        try:
-            calls = itertools.count(1)
-
-            def mortal(real):
-                def call(*arguments, **named):
-                    if next(calls) == point:
-                        if real is write_to and len(arguments[1]) > 1:
-                            real(arguments[0], arguments[1][: len(arguments[1]) // 2])
-                        os._exit(DIED)
-                    return real(*arguments, **named)
-
-                return call
-
-            write_to = os.write
-            os.fsync = lambda descriptor: None  # the page cache survives a killed process
-            for name in ("write", "rename", "replace", "unlink", "mkdir", "rmdir"):
-                setattr(os, name, mortal(getattr(os, name)))
-            system._rename_with = mortal(system._rename_with)
-            if prepare:
-                prepare()
-            action()
-            code = 0
-        finally:
-            os._exit(code)
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    assert code in (0, DIED)
-    return code == DIED
 
 
 def no_atomic_renames():

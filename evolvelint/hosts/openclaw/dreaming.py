@@ -16,7 +16,7 @@ RECALL_STORE = "memory/.dreams/short-term-recall.json"
 # Releases that kept the store in this file stopped reading it at this size; later ones migrate it to SQLite.
 _RECALL_STORE_BYTES = 16 << 20
 _STORE_WARNING_SHARE = 0.75
-_TRACES = ("DREAMS.md", "dreams.md", "memory/.dreams", "memory/dreaming")
+_TRACES = ("DREAMS.md", "dreams.md", "memory/.dreams")
 _MAKE_ROOM = "move sections that are seldom needed to files of their own, and leave a link to each"
 _SWITCH = ("plugins", "entries", "memory-core", "config", "dreaming", "enabled")
 
@@ -48,6 +48,7 @@ def promotion_room(host: Host, text: str) -> Budget | None:
         PROMOTION_MARKER in text
         or (" Memory (" in text and re.search(PROMOTED_HEADING, text))
         or any(map(host.workspace.exists, _TRACES))
+        or host.workspace.entries("memory/dreaming").keys() - {"verify"}  # that folder is ours
     )
     if enabled is False or not (enabled or traces):
         return None

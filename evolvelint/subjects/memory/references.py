@@ -155,7 +155,11 @@ def _is_left_behind(markdown: Markdown, anchor: str, start: int, end: int) -> bo
 def anchors_of(markdown: Markdown) -> dict[str, int]:
     """Where each heading starts, under the name that a link's `#fragment` gives it."""
     sections = reversed(markdown.sections)
-    return {re.sub(r"[^\w -]", "", it.title.lower()).replace(" ", "-"): it.start for it in sections}
+    return {anchor_for(it.title): it.start for it in sections}
+
+
+def anchor_for(title: str) -> str:
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
 
 
 def _shortest(source: str, target: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from evolvelint.subjects.memory import forgotten
 from evolvelint.subjects.memory.files import Memory, MemoryFile, own_folders
 from evolvelint.subjects.memory.outline import DIGEST_LEAD, POINTER_LEAD
 from evolvelint.subjects.memory.recorded_moves import (
@@ -36,6 +37,7 @@ def stranded_text(main: MemoryFile) -> Stranded | None:
         # The usual case: the undo brought the lines back, and they are still there.
         if not _is_most(moved - line_keys(text), moved):
             continue
+        moved &= set(forgotten.without_forgotten(workspace, "\n".join(sorted(moved))).split("\n"))
         lost = moved - lines_in_memory(memory)
         # What a later fix wrote, and someone then deleted, is meant to be gone.
         for later in (it for it in groups[index + 1 :] if not it.undone):
@@ -70,7 +72,7 @@ def _additions(memory: Memory, group: Recorded) -> Iterator[tuple[str, str]]:
     for write in group.writes:
         new, old = workspace.read(write.new), workspace.read(write.old).text if write.old else ""
         if _takes_moved_text(memory, write) and not new.problem and new.text.startswith(old):
-            yield write.path, new.text[len(old) :]
+            yield write.path, forgotten.without_forgotten(workspace, new.text[len(old) :])
 
 
 def _takes_moved_text(memory: Memory, write: Write) -> bool:

@@ -14,6 +14,7 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.model import CannotRun, Skip
 from evolvelint.subjects.applies import has_memory
+from evolvelint.subjects.memory import forgotten
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep import loss as upkeep_loss
 from evolvelint.subjects.memory.upkeep.text import utf8
@@ -64,7 +65,7 @@ def lost_since(memory: Memory, git: Git, serious: Callable[[Loss], bool]) -> lis
         file, deleted = memory.file(path), not workspace.exists(path)
         new = workspace.read(namesakes.get(path.rpartition("/")[2], path) if deleted else path)
         if deleted or new.readable:
-            old, kind = _plain_text(path, data), file.kind if file else "main"
+            old, kind = forgotten.without_forgotten(workspace, _plain_text(path, data)), file.kind if file else "main"
             old = _without_frontmatter(path, old) if deleted else _without_evicted(old, new.text)
             loss, lines = upkeep_loss.dropped(old, new.text), upkeep_loss.added_lines(old, new.text)
             added[path] = [] if loss.replaced else lines
