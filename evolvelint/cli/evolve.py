@@ -21,6 +21,7 @@ from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.logs import append_to_log
 from evolvelint.fixing.planner import Policy
 from evolvelint.model import UsageError
+from evolvelint.reports import verification
 from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.evolution import Evolution, Pace, as_json, concerns_a_skill, memory_sizes
 from evolvelint.reports.evolution_chat import HEADINGS, chat_message, error_lines, log_entry
@@ -86,6 +87,8 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
     evolution.is_stopped = is_stopped
     _count_attempt(evolution, breaker)
+    if arguments.deep:
+        _verify(evolution, session, guard, arguments.lang)
     path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
     if _keeps_logs(workspace) and not FirstRun(session).objection([path]):
         in_full = _may_quote(evolution, session, guard, path)
@@ -101,6 +104,15 @@ def _is_worth_telling(evolution: Evolution, session: Session) -> bool:
     if evolution.is_stopped:
         return bool(evolution.alert)
     return news.has_news(session.workspace.root, evolution.faults) or bool(evolution.applied or evolution.alert)
+
+
+def _verify(evolution: Evolution, session: Session, guard: Guard, lang: str) -> None:
+    checked = verification.Verification(session)
+    evolution.troubles += [f"memory could not be verified: {crash.rule} crashed" for crash in checked.crashes]
+    path, text = checked.report(lang)
+    if checked.findings and not FirstRun(session).objection([path]):
+        sources = [status for it in checked.files if (status := session.workspace.stat(it))]
+        evolution.verification = _append(evolution, guard, path, text, sources) if text else path
 
 
 def _count_attempt(evolution: Evolution, breaker: Breaker) -> None:

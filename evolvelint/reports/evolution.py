@@ -88,6 +88,7 @@ class Evolution:
         self.pace = pace
         self.log: str | None = None
         self.errors_log: str | None = None
+        self.verification: str | None = None
         self.troubles: list[str] = []
         self.is_stopped = False  # by the circuit breaker
         self.alert: str | None = None  # set the one time that the owner is told of that
@@ -177,6 +178,7 @@ def _record(one: Evolution) -> dict[str, Any]:
         "level": one.pace.level,
         "run_id": one.shown.run_id,
         "log": one.log,
+        "verification": one.verification,
         "memory": [resize._asdict() for resize in one.memory],
         "withheld": [withheld._asdict() for withheld in one.withheld],
         "learned_rules": one.learned and [rule._asdict() for rule in one.learned],

@@ -164,6 +164,8 @@ class _Report:
             f"- {counted(it.findings, 'finding')} about {it.topic}, kept out of this report. See: {code(it.command)}"
             for it in self.evolution.withheld
         ]
+        if report := self.evolution.verification:
+            lines.append(f"- Memory disagrees with itself or with its notes. See: {code(self.evolution.place(report))}")
         lines += [f"- Note: {_text(notice)}" for notice in self.result.notices]
         if self.result.workspaces and not recognised(self.result):
             lines.append("- Nothing here looks like an agent workspace. Name its folder, or its host with `--host`")

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from evolvelint.engine.lint import run_pass
 from evolvelint.engine.session import Session
-from evolvelint.engine.workspace import Workspace
-from evolvelint.model import Finding
+from evolvelint.model import Crash, Finding
 from evolvelint.reports.markdown import code, escaped
 from evolvelint.reports.wording import inert
+from evolvelint.subjects.memory.files import Memory
 
-FOLDER = "memory/dreaming/verify"
+_FOLDER = "dreaming/verify"
 _RULES = ("memory-conflict", "memory-unsupported")
 _HEADINGS = {
     "en": ("Memory verification", "Conflicts", "Facts that their sources do not bear out", "Proposed for promotion"),
@@ -21,30 +21,40 @@ _KINDS = (("value", "rule"), ("unsupported",), ("promotion",))
 _MOST_LINES, _MOST_PLACES = 50, 5
 
 
-def verified(session: Session) -> list[Finding]:
-    """What the two rules find, whether or not they are on by default. Proposals need their rule to be on."""
-    wanted = tuple(filter(session.selects, _RULES))
-    if not wanted:
-        return []
-    enabled = {rule.id for rule in session.rules_for(session.workspace)}
-    asking = Session(session.workspace, session.request._replace(select=wanted), session.registry)
-    return [it for it in run_pass(asking).findings if it.rule in enabled or it.data.get("kind") != "promotion"]
+class Verification:
+    """What the two rules find, though they are off by default. Only proposals wait for their rule to be on."""
 
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._folder = Memory(session.workspace).path(_FOLDER)
+        self.findings: list[Finding] = []
+        self.crashes: list[Crash] = []
+        if wanted := tuple(filter(session.selects, _RULES)):
+            is_on = any(rule.id == "memory-unsupported" for rule in session.rules_for(session.workspace))
+            options = {**session.request.options, **({} if is_on else {"memory-unsupported.min_days": 0})}
+            request = session.request._replace(select=wanted, options=options)
+            lint = run_pass(Session(session.workspace, request, session.registry))
+            self.findings, self.crashes = lint.findings, lint.crashes
 
-def addition(workspace: Workspace, findings: Sequence[Finding], time: str, lang: str) -> str | None:
-    """The text for today's report; None if there is nothing to say, or the latest report has just said it."""
-    title, *headings = _HEADINGS[lang]
-    body = ""
-    for heading, kinds in zip(headings, _KINDS, strict=True):
-        if lines := list(_lines([it for it in findings if it.data.get("kind") in kinds])):
-            body += "\n".join([f"\n## {heading}\n", *lines, ""])
-    latest = max((name for name in workspace.entries(FOLDER) if name.endswith(".md")), default="")
-    said = workspace.read(f"{FOLDER}/{latest}").text.rpartition("\n# ")[2].removeprefix("# ").partition("\n")[2]
-    return f"# {title}, {time}\n{body}\n" if body and said.strip() != body.strip() else None
+    @property
+    def files(self) -> set[str]:
+        """Those that the report tells about."""
+        places = (place["path"] for it in self.findings for place in it.data.get("places", ()))
+        return {*places, *(it.path for it in self.findings)}
 
-
-def files_of(findings: Sequence[Finding]) -> set[str]:
-    return {path for it in findings for path in (it.path, *(place["path"] for place in it.data.get("places", ())))}
+    def report(self, lang: str) -> tuple[str, str]:
+        """The path of the report, and what to add to it: nothing, if the latest report has just said the same."""
+        workspace, now = self._session.workspace, self._session.now
+        title, *headings = _HEADINGS[lang]
+        body = ""
+        for heading, kinds in zip(headings, _KINDS, strict=True):
+            if lines := list(_lines([it for it in self.findings if it.data.get("kind") in kinds])):
+                body += "\n".join([f"\n## {heading}\n", *lines, ""])
+        latest = f"{self._folder}/{max(workspace.entries(self._folder), default='')}"
+        said = f"\n{workspace.read(latest).text}".rpartition("\n# ")[2].partition("\n")[2]
+        if said.split() == body.split():
+            return latest, ""
+        return f"{self._folder}/{now:%Y-%m-%d}.md", f"# {title}, {now.isoformat(timespec='seconds')}\n{body}\n"
 
 
 def _lines(findings: Sequence[Finding]) -> Iterator[str]:
