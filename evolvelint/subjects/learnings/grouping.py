@@ -55,8 +55,8 @@ def _marks(entry: Learning) -> Iterator[tuple[str, ...]]:
     key = re.match(r"[`*]*([^\W_][\w-]*[._-][\w.-]+|\w+$)", entry.field("pattern-key").lower())
     if key and key[1] not in ("none", "optional"):
         yield "key", key[1]
-    # A heading that is only a date and a routine's name, such as "Daily review", says nothing of the content.
-    is_error = "error" in entry.span.path.lower()
+    # Any other heading may be the name of a routine, such as "Weekly audit", and say nothing of the content.
+    is_error = entry.id.startswith("ERR") if entry.id else "error" in entry.span.path.lower()
     summary = entry.text("summary") or (entry.title if is_error else "")
     for name, text in (("summary", summary), ("error", entry.text("error"))):
         words = re.findall(r"[^\W\d_]+|(?<!\d)[45]\d\d(?!\d)", text.lower())

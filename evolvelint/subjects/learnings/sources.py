@@ -79,8 +79,9 @@ def _unreadable(file: LearningsFile) -> Iterator[Finding]:
         yield Finding(span, message, subject=id, data=_UNREADABLE, proposal=advice)
     buried = {span for span, _ in file.buried}
     numbered = [entry for entry in file.entries if entry.id and entry.span not in buried]
-    # Where few entries have a status, the owner does not work by it.
-    keeps_status = sum(bool(entry.status) for entry in numbered) * 2 >= len(numbered)
+    # Where a missing status is no exception, the owner does not work by it.
+    lacking = sum(not entry.status for entry in numbered)
+    keeps_status = lacking < len(numbered) and lacking <= max(len(numbered) // 5, 1)
     for entry in numbered:
         if entry.has_open_fence:
             fact, advice = "opens a code block that it never closes, which hides what follows", "close the block"
