@@ -82,10 +82,10 @@ def _instruction_file(workspace: Workspace, hosts: Sequence[Host]) -> tuple[Docu
 def _marked(document: Document, entry: Learning, note: str) -> Edit:
     status = entry.fields.get("status")
     if status and status.value:
-        label = document.text[document.text.rfind("\n", 0, status.start) + 1 : status.start]
+        label = document.text[entry.start : status.start].splitlines()[-1]
         # A status in the owner's own words may say more than its state, so it stays.
         earlier = "" if status.value.replace("_", "").isalpha() else f" (was: {status.value})"
         again = re.sub(r"[^\W_]+", "Promoted", label, count=1)
         return Edit(document.path, status.start, status.end, f"promoted{earlier}\n{again}{note}")
-    end = entry.start + len(document.text[entry.start : entry.end].partition("\n")[0].rstrip("\r"))
+    end = entry.start + len(re.split(r"[\r\n]", document.text[entry.start : entry.end], maxsplit=1)[0])
     return Edit(document.path, end, end, f"\n\n**Status**: promoted\n**Promoted**: {note}")

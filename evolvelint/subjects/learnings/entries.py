@@ -197,7 +197,7 @@ def _name(label: str) -> str:
 
 def _lines(text: str) -> Iterator[tuple[int, int, str]]:
     """Each line's number, offset and text."""
-    start = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        yield number, start, line.removesuffix("\r")
-        start += len(line) + 1
+    number = 1
+    for line in re.finditer(r"([^\r\n]*+)(\r?\n|\r|\Z)", text):
+        yield number, line.start(), line[1]
+        number += line[2].endswith("\n")

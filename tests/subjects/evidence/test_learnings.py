@@ -2,7 +2,7 @@ import random
 
 import pytest
 from evidence_samples import NOW, entry
-from support import WORKSPACE, snapshot, write
+from support import WORKSPACE, commit_all, snapshot, write
 
 import evolvelint
 from evolvelint.formats.document import Document
@@ -188,9 +188,31 @@ def test_faulty_entries(tmp_path, text, problem):
     assert verdicts(tmp_path, text) == [(problem, B)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_as_windows_saves_it(tmp_path, encoding):
-    assert verdicts(tmp_path, THRICE.replace("\n", " \r\n").encode(encoding)) == [("graduate", A)]
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", " \r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_a_file_as_other_systems_save_it(tmp_path, encoding, line_end):
+    assert verdicts(tmp_path, THRICE.replace("\n", line_end).encode(encoding)) == [("graduate", A)]
+    assert not fix(tmp_path).findings
+    assert (tmp_path / ERRORS).read_text(encoding).count("**Promoted**: AGENTS.md") == 1
+
+
+def test_a_routine_report_without_a_status_is_left_alone(tmp_path):
+    reports = "".join(f"## [SEC-202612{day:02}-001] weekly_security_audit\nAll is well.\n" for day in (1, 8, 15))
+    assert (
+        verdicts(tmp_path, entry(A, "Glaze ran out") + entry(B) + entry("ERR-20261209-001", "No clay") + reports) == []
+    )
+
+
+@pytest.mark.parametrize("named", [".learnings", ERRORS])
+def test_the_folder_or_a_file_of_it_can_be_named(tmp_path, named):
+    write(tmp_path, WORKSPACE | {ERRORS: THRICE})
+    assert [it.path for it in evolvelint.check(tmp_path / named, now=NOW).findings] == [ERRORS]
+
+
+def test_advice_that_git_ignores_is_not_promoted_to_a_tracked_file(tmp_path):
+    commit_all(write(tmp_path, WORKSPACE | {".gitignore": ".learnings/\n", ERRORS: THRICE}))
+    before = snapshot(tmp_path)
+    assert [it.status for it in fix(tmp_path).fixes] == ["skipped"]
+    assert snapshot(tmp_path) == before
 
 
 def test_archiving_keeps_every_line_and_id_and_can_be_undone(tmp_path):
