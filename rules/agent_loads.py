@@ -67,8 +67,15 @@ def plugin(host_faults: Sequence[HostFault]) -> Iterator[Finding]:
 
 @rule("agent-entry", severity="error")
 def entry(host_faults: Sequence[HostFault]) -> Iterator[Finding]:
-    """Whatever else the host loads arrives, and means what it says.
+    """Each subagent, command, rule, import and skill arrives, and means what it says.
 
-    This reports every fault that a host finds in a kind of thing that has no rule of its own.
+    A subagent with broken frontmatter is dropped, or in a plugin loads with every tool. A rule with `globs` for `paths`
+    loads everywhere, and `$1` in a skill becomes an argument. Some things only look installed: a flat `skills/name.md`,
+    a link that was checked out as text, a file in the wrong folder, or one that another of its name hides. A key that
+    the host ignores is no fault, unless it is a near miss of one that matters. A fault in a kind of thing that a
+    plugin's host adds is reported here too.
+
+    Syntax is repaired at L0, and a move or a name taken from the file at L1. A repair is L2 if it changes the agent's
+    tools, or makes a file load that has hooks, servers, permissions or shell commands.
     """
     yield from _findings(host_faults, "agent-entry")

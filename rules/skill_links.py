@@ -10,10 +10,12 @@ from evolvelint.subjects.skills.links import broken_links
 def link(skill: Skill, *, neighbours: bool = False) -> Iterator[Finding]:
     """A skill links to a file that is not there.
 
-    The agent follows the link when it needs the details, finds nothing, and goes on without them. Only relative
-    Markdown links count: not those in code, not placeholders, and not paths outside the workspace. A missing file is
-    reported once for each skill. One that belongs to another skill, which may just not be installed, is noted only
-    with `neighbours`. Where exactly one file differs by case alone, the link is corrected at L1.
+    The agent follows the link when it needs the details, finds nothing, and goes on without them. Relative
+    Markdown links count, but not those in code, placeholders, or paths outside the workspace. So does a path in
+    backticks under `references/` or another folder of the skill's own, unless it is given as an example or a file of
+    that name lies elsewhere. A missing file is reported once for each skill. One that belongs to another skill, which
+    may just not be installed, is noted only with `neighbours`. Where exactly one file differs by case alone, the link
+    is corrected at L1.
     """
     seen = set()
     for broken in broken_links(skill):

@@ -109,3 +109,17 @@ def _split(text: str, root: Node, key: Node, node: Node) -> Misreading | None:
 
 def _end_of_line(text: str, offset: int) -> int:
     return offset + len(text[offset : text.index("\n", offset)].rstrip())
+
+
+def dash_escapes(document: Document) -> list[Edit]:
+    """Write each "---" in a value with an escape, which reads the same but is no fence to any host."""
+    text, root, edits = document.text, document.frontmatter.tree.root, []
+    pending = [root] if root else []
+    while pending:
+        node = pending.pop()
+        pending += node.children if node.style != "alias" else []
+        if node.kind == "scalar" and node.style in ("", '"', "'") and "---" in text[node.start : node.end]:
+            edits.append(
+                Edit(document.path, node.start, node.end, yaml_edit.without_fence(yaml_edit.quoted(node.text)))
+            )
+    return edits

@@ -15,6 +15,7 @@ ASSET_FOLDERS = frozenset(
     {"assets", "templates", "template", "examples", "example", "references", "tests", "test", "fixtures", "samples"}
     | {"docs", "dist", "build", "vendor", "evals", "codex", "claude", "cursor", "codebuddy", "kiro", "gemini"}
 )
+OWN_PARTS = ((), ("skills",), ("agents",), ("commands",), ("rules",))  # below a host's folder in a project
 SAMPLE_FOLDERS = frozenset({"templates", "template", "examples", "samples", "tests", "test", "fixtures", "testdata"})
 _PROGRAM_MARKS = (
     "src",
@@ -44,6 +45,9 @@ class Plugin(Kind):
 
     def with_hosts_named(self, workspace: Workspace, kinds: Set[str], named: Set[str]) -> Set[str]:
         return super().with_hosts_named(workspace, kinds, named) & kinds
+
+    def is_item(self, folder: Workspace) -> bool:
+        return folder.root.name in ("agents", "commands") and any(folder.exists(f"../{it}") for it in self.marks)
 
     def detect_below(self, workspace: Workspace, finder: Finder) -> bool:
         """A skill that is a plugin too, or a repository that keeps its plugins in `plugins`."""
@@ -83,5 +87,5 @@ def is_inside_a_skill(workspace: Workspace) -> bool:
 
 
 def holds_other_data(part: Path, folder: Path) -> bool:
-    """Below .claude only the skills are the project's. Memory folders and other programs' data live there too."""
-    return part.name == ".claude" and folder.relative_to(part).parts[:1] not in ((), ("skills",))
+    """Below .claude only some folders are the project's. Memory folders and other programs' data live there too."""
+    return part.name == ".claude" and folder.relative_to(part).parts[:1] not in OWN_PARTS

@@ -1,10 +1,11 @@
-"""Naming the checks that could not run, so that "No problems" claims no more than was checked."""
+"""Naming what was not checked, so that "No problems" claims no more than was."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from evolvelint.formats.english import listed
+from evolvelint.hosts.unjudged import unjudged_kinds
 
 if TYPE_CHECKING:
     from evolvelint.reports.result import Result
@@ -17,4 +18,12 @@ def could_not_run(result: Result) -> list[str]:
         place = f" in {lint.session.label}" if len(result._passes) > 1 else ""
         for skip in lint.unchecked:
             rules.setdefault((place, skip.reason), set()).add(skip.rule)
-    return [f"{listed(sorted(ids))} could not run{place}: {reason}" for (place, reason), ids in rules.items()]
+    failed = [f"{listed(sorted(ids))} could not run{place}: {reason}" for (place, reason), ids in rules.items()]
+    return [*failed, *_not_judged(result)]
+
+
+def _not_judged(result: Result) -> list[str]:
+    """The kinds of agent file that lie in a whole workspace and that no rule reads."""
+    whole = [it.workspace for it in result._passes if it.workspace.scope is None]
+    seen = sorted({kind for workspace in whole for kind in unjudged_kinds(workspace)})
+    return [f"Not judged: {listed(seen)}"] if seen else []

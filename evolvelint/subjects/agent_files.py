@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 # The roles of the files whose text the agent reads.
 TEXTS = ("instructions", "memory", "setup")
+# The kinds of load that are instructions for one part of a project, and those whose whole text is a prompt.
+LATER_INSTRUCTIONS = ("rule", "nested file")
+PROMPTS = ("subagent", "command")
 
 
 def paths_of(kinds: Iterable[Kind], *roles: str) -> list[str]:
@@ -36,3 +39,15 @@ def kinds_in_play(workspace: Workspace) -> list[Kind]:
 def project_folders(workspace: Workspace) -> list[str]:
     """The folders where coding agents keep their own things in a project."""
     return [part for kind in projects(workspace._registered_kinds) for part in kind.parts]
+
+
+def files_of_kinds(workspace: Workspace, *kinds: str) -> set[str]:
+    """The workspace's own files that a targeted host lists under these kinds of load."""
+    found: set[str] = set()
+    for host in workspace._targeted_hosts() if not workspace.traits.isdisjoint(("project", "plugin")) else ():
+        was, host._without_skills = host._without_skills, True
+        try:
+            found.update(it.path for it in host.loads() if it.kind in kinds)
+        finally:
+            host._without_skills = was
+    return {path for path in found if not path.startswith(("/", "../", "~/"))}

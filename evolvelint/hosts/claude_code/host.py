@@ -7,8 +7,17 @@ from functools import cached_property
 from typing import ClassVar
 
 from evolvelint.formats.document import Document
-from evolvelint.hosts.answers import Budget, Catalog, FileFate, Limit, MemoryLimit, SkillFate, SkillReading
-from evolvelint.hosts.claude_code import auto_memory, instructions, listing, log_folder, memory, session_logs
+from evolvelint.hosts.answers import Budget, Catalog, Fault, FileFate, Limit, Load, MemoryLimit, SkillFate, SkillReading
+from evolvelint.hosts.claude_code import (
+    auto_memory,
+    entry_faults,
+    instructions,
+    listing,
+    log_folder,
+    memory,
+    session_logs,
+    subagent_memory,
+)
 from evolvelint.hosts.claude_code import skills as skill_model
 from evolvelint.hosts.claude_code.settings import list_budget, settings
 from evolvelint.hosts.skill_host import SkillHost
@@ -26,6 +35,7 @@ class ClaudeCode(SkillHost):
         "memory_chars": Limit(25_000, "characters", "MEMORY.md loses its end past this", f"{_MEMORY}, and measured"),
         "memory_lines": Limit(200, "lines", "MEMORY.md loses its end past this", _MEMORY),
         "instruction_file_bytes": Limit(4 << 20, "bytes", "a larger CLAUDE.md is skipped", _MEMORY),
+        "entry_file_bytes": Limit(1 << 20, "bytes", "a larger subagent or command is skipped", "measured"),
         "import_depth": Limit(4, "hops", "how far @path imports are followed", _MEMORY),
         "skill_description_chars": Limit(1536, "characters", "the listed text is cut to this", _SKILLS),
         "skill_depth": Limit(1, "folders", "how far below a root skills are found", _SKILLS),
@@ -57,6 +67,12 @@ class ClaudeCode(SkillHost):
 
     def configs(self) -> Sequence[str] | None:
         return settings(self).paths if self._is_project else None
+
+    def loads(self) -> Sequence[Load]:
+        return [*super().loads(), *entry_faults.loads(self, self._instructions)]
+
+    def faults(self) -> Sequence[Fault]:
+        return [*entry_faults.faults(self, self._instructions)]
 
     def files(self) -> Sequence[FileFate]:
         return self._files
@@ -119,5 +135,8 @@ class ClaudeCode(SkillHost):
     def _files(self) -> Sequence[FileFate]:
         limit = self.memory_limit()
         index = [memory.index_fate(self.workspace.read(limit.path), limit)] if limit else []
-        fates = (*self._instructions.files, *index, *memory.subagent_indexes(self))
+        of_subagents = [
+            it for it in memory.subagent_indexes(self) if it.path not in subagent_memory.unread_memories(self)
+        ]
+        fates = (*self._instructions.files, *index, *of_subagents)
         return tuple({fate.path: fate for fate in fates}.values())

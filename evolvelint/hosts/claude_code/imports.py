@@ -11,6 +11,7 @@ from evolvelint.formats import markdown
 from evolvelint.hosts.skill_files import real_path, through_link
 from evolvelint.hosts.surroundings import is_outside, view_of
 
+IMPORT = r"(?<![^\s*_\[])@((?:\\ |[^\s#\]])+)"
 _NOT_TEXT = r"(?i)\.(png|jpe?g|gif|webp|svg|ico|pdf|zip)$"
 # Each was imported in a real turn. So is a file with no extension.
 _IMPORTED = (
@@ -28,9 +29,9 @@ def imports(workspace: Workspace, path: str) -> Iterator[tuple[str, str | None]]
     A missing target adds nothing, so `@name` is harmless.
     """
     document = view_of(workspace, path).read(path)
-    for match in re.finditer(r"(?<![^\s*_\[])@((?:\\ |[^\s#\]])+)", document.text):
-        folder = posixpath.dirname(real_path(workspace, path) if through_link(workspace, path) else path)
-        for written, skipped in _readings(match):
+    for match in re.finditer(IMPORT, document.text):
+        folder = import_folder(workspace, path)
+        for written, skipped in readings(match):
             target = workspace.relative(posixpath.join(folder, written))
             if not is_outside(target) and workspace.is_file(target):
                 if not re.search(_NOT_TEXT, target) and document.parsed(markdown.parse_markdown).is_prose(
@@ -40,7 +41,12 @@ def imports(workspace: Workspace, path: str) -> Iterator[tuple[str, str | None]]
                 break
 
 
-def _readings(match: re.Match[str]) -> Iterator[tuple[str, str | None]]:
+def import_folder(workspace: Workspace, path: str) -> str:
+    """Where this file's imports start from."""
+    return posixpath.dirname(real_path(workspace, path) if through_link(workspace, path) else path)
+
+
+def readings(match: re.Match[str]) -> Iterator[tuple[str, str | None]]:
     """The paths that the writer may have meant."""
     written = match[1].replace("\\ ", " ").rstrip(".,;:!?*")
     extension = posixpath.splitext(written)[1].lower()

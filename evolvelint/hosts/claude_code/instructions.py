@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
-from evolvelint.hosts.base import FileFate, Host
+from evolvelint.hosts import copies
+from evolvelint.hosts.base import FileFate, Host, Load
+from evolvelint.hosts.claude_code import skills
 from evolvelint.hosts.claude_code.excludes import is_excluded
 from evolvelint.hosts.claude_code.imports import imports
 from evolvelint.hosts.claude_code.memory import counted_lines
 from evolvelint.hosts.claude_code.scoping import WAITS_FOR_PATHS, waits_for_paths
 from evolvelint.hosts.claude_code.settings import config_folder
+from evolvelint.hosts.layouts import SAMPLE_FOLDERS
 from evolvelint.hosts.skill_files import real_path
 from evolvelint.hosts.surroundings import folders_above, is_outside, project_above, view_of
 
 _PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _LOCAL_FILE = "CLAUDE.local.md"
+_NESTED = ("/CLAUDE.md", f"/{_LOCAL_FILE}")
 _FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
 
 
@@ -38,6 +43,26 @@ class Instructions:
         fates = [*self._fates.values(), *(fate for fate in self._too_deep.values() if not self._is_loaded(fate.path))]
         self.files = [fate for fate in fates if not is_outside(fate.path)]
 
+    @cached_property
+    def later(self) -> list[Load]:
+        """The files that load only once the agent works where they apply: scoped rules, and those of inner folders."""
+        workspace = self._workspace
+        found = [Load("rule", path, "loaded", WAITS_FOR_PATHS) for path in self._waiting]
+        nested = [path for path in workspace.files() if path.endswith(_NESTED) or "/.claude/rules/" in path]
+        nested = [path for path in nested if path.endswith(".md") and not path.startswith((".claude/", "skills/"))]
+        if nested and "claude-code" in workspace.kinds:
+            for path in self._present(
+                copies.own_files(
+                    workspace,
+                    nested,
+                    in_project=True,
+                )
+            ):
+                if SAMPLE_FOLDERS.isdisjoint(path.split("/")[:-2]):
+                    folder = posixpath.dirname(path).partition("/.claude")[0]
+                    found.append(Load("nested file", path, "loaded", f"it waits until the agent works in {folder}"))
+        return [it for it in found if it.path not in self._fates]
+
     def _load_all(self) -> None:
         workspace = self._workspace
         above = self._present(_files_above(self._host))
@@ -46,7 +71,7 @@ class Instructions:
         fallbacks = self._present(_FALLBACKS)
         rules = self._present([path for path in workspace.walk(".claude/rules") if path.endswith(".md")])
         waiting = [path for path in rules if waits_for_paths(_fields(workspace.read(path)))]
-        self._passed_over |= dict.fromkeys(waiting, WAITS_FOR_PATHS)
+        self._waiting = waiting
         if self._hiding:
             self._passed_over |= dict.fromkeys(fallbacks, f"{self._hiding[0]} is read instead, and does not import it")
         for path in (*above, *main, *([] if self._hiding else fallbacks), *rules, *local):
@@ -123,9 +148,8 @@ def _has_text(workspace: Workspace, path: str) -> bool:
     return bool(counted_lines(view_of(workspace, path).read(path).text))
 
 
-def _fields(document: Document) -> dict[str, object]:
-    is_sound = document.text.startswith("---") and document.frontmatter.state == "ok"
-    return document.frontmatter.tree.value or {} if is_sound else {}
+def _fields(document: Document) -> Mapping[str, object]:
+    return skills.parse_frontmatter(document)[0] if document.text.startswith("---") else {}
 
 
 def _fate(workspace: Workspace, path: str, limit: int) -> FileFate:

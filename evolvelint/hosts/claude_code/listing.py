@@ -12,7 +12,7 @@ from evolvelint.hosts.claude_code.scoping import WAITS_FOR_PATHS, waits_for_path
 from evolvelint.hosts.claude_code.settings import settings
 from evolvelint.hosts.claude_code.skills import examine, listed_text
 from evolvelint.hosts.claude_code.sources import Source, sources
-from evolvelint.hosts.skill_files import covers, ignored, once
+from evolvelint.hosts.skill_files import ignored, once
 from evolvelint.hosts.skill_reading import Reading, is_true
 from evolvelint.hosts.surroundings import is_outside, shortened, view_of
 
@@ -47,13 +47,14 @@ class _Entry(NamedTuple):
 
 
 def installed_fates(host: Host, skills: Sequence[SkillFate]) -> list[SkillFate]:
-    """The skills as the rest of the installation leaves them, and then the project's commands."""
+    """The skills as the rest of the installation leaves them."""
     own = {it.source.path: it for it in _entries(host) if not is_outside(it.source.path)}
-    commands = [_command(it) for path, it in own.items() if it.source.is_command and covers(host.workspace, path)]
-    return [
-        _settled(host, fate, own[fate.path]) if fate.status == "loaded" and fate.path in own else fate
-        for fate in (*skills, *commands)
-    ]
+    return [_settled(host, it, own[it.path]) if it.status == "loaded" and it.path in own else it for it in skills]
+
+
+def winners(host: Host) -> dict[str, str]:
+    """The path of each skill or command that loses its name, with that of the one that has it."""
+    return {it.source.path: it.winner for it in _entries(host) if it.winner}
 
 
 def catalog(host: Host) -> Catalog | None:
@@ -122,13 +123,6 @@ def _bundled(host: Host, taken: set[str], cap: int) -> Iterator[tuple[str, int]]
             yield name, 0 if override == "name-only" else len(": ") + min(_BUNDLED[name], cap)
 
 
-def _command(entry: _Entry) -> SkillFate:
-    """A command needs no frontmatter, so the lack of it is no fault."""
-    if not entry.reading.loads:
-        return entry.reading.fate(entry.source.path)
-    return SkillFate(entry.source.path, "loaded", entry.source.name, entry.reading.description)
-
-
 def _settled(host: Host, fate: SkillFate, entry: _Entry) -> SkillFate:
     if entry.winner:
         reason = f"{shortened(host, entry.winner)} has the same name, and wins"
@@ -137,6 +131,6 @@ def _settled(host: Host, fate: SkillFate, entry: _Entry) -> SkillFate:
         return ignored(fate.path, "disabled", "`skillOverrides` switches it off")
     if entry.override != "on":
         return fate._replace(reason=fate.reason or f'`skillOverrides` makes it "{entry.override}"')
-    if not entry.source.is_command and waits_for_paths(entry.reading.fields):
+    if waits_for_paths(entry.reading.fields):
         return fate._replace(reason=fate.reason or WAITS_FOR_PATHS)
     return fate

@@ -8,6 +8,10 @@ WAITS_FOR_PATHS = "it waits until the agent works on a file that its `paths` mat
 
 
 def waits_for_paths(fields: Mapping[str, object]) -> bool:
+    return any(it.removesuffix("/**") not in ("", "**") for it in patterns_of(fields))
+
+
+def patterns_of(fields: Mapping[str, object]) -> list[str]:
     value = fields.get("paths")
     patterns = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-    return any(isinstance(it, str) and it.strip().removesuffix("/**") not in ("", "**") for it in patterns)
+    return [it.strip() for it in patterns if isinstance(it, str)]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.yaml_edit import quoted
 from evolvelint.formats.yaml_tree import parse_block, under_indented
@@ -36,7 +37,7 @@ def examine(host: Host, document: Document) -> Reading:
     if document.encoding.startswith("utf-16"):
         loss = Loss("encoding", "the file is UTF-16, not UTF-8", "list a garbled description", fatal=False)
         return Reading(name, _first_line(document.data[:2000].decode("utf-8", "replace")), (loss,))
-    fields, body_start, losses = _parse(document)
+    fields, body_start, losses = parse_frontmatter(document)
     value = fields.get("description")
     description = value.strip(JS_SPACE) if isinstance(value, str) else _scalar_text(value)
     if not description:
@@ -54,16 +55,20 @@ def examine(host: Host, document: Document) -> Reading:
 def places(host: Host) -> Places:
     workspace, depth = host.workspace, host.limit("skill_depth")
     roots = project_roots(workspace, _ROOT) if "claude-code" in workspace.kinds else []
-    return {path: _place(root, path, depth) for root in roots for path in files_under(workspace, root)}
+    return {path: _place(workspace, root, path, depth) for root in roots for path in files_under(workspace, root)}
 
 
-def _place(root: str, path: str, depth: int) -> SkillFate | None:
+def _place(workspace: Workspace, root: str, path: str, depth: int) -> SkillFate | None:
     if path.lower() == f"{root}/skill.md".lower():
         return ignored(path, "no-folder", f'it lies directly in "{root}", not in a folder of its own')
+    # A plugin that lies among the skills is loaded as one.
+    plugin = f"{root}/{path[len(root) + 1 :].partition('/')[0]}"
+    if path.startswith(f"{plugin}/skills/") and workspace.exists(f"{plugin}/.claude-plugin/plugin.json"):
+        root = f"{plugin}/skills"
     return too_deep(root, path, depth) or misnamed(path)
 
 
-def _parse(document: Document) -> tuple[Mapping[str, Any], int, tuple[Loss, ...]]:
+def parse_frontmatter(document: Document) -> tuple[Mapping[str, Any], int, tuple[Loss, ...]]:
     """The fields, where the body starts, and what was lost on the way."""
     frontmatter, text = document.frontmatter, document.text
     if is_plain(document):

@@ -26,15 +26,15 @@ class Source(NamedTuple):
 def sources(host: Host) -> list[Source]:
     """In the order of the list: skills, commands, then plugins. The user's come before the project's."""
     workspace, user = host.workspace, config_folder(host)
-    folders = dict.fromkeys([*([user] if user else []), ".claude", *(f"{it}/.claude" for it in _project_folders(host))])
+    folders = dict.fromkeys([*([user] if user else []), ".claude", *(f"{it}/.claude" for it in project_folders(host))])
     return [
         *(it for folder in folders for it in _skills(workspace, posixpath.normpath(f"{folder}/skills"))),
         *(it for folder in folders for it in _commands(workspace, posixpath.normpath(f"{folder}/commands"))),
-        *(it for name, folder in enabled_plugins(host) for it in _of_plugin(host, name, folder)),
+        *(it for name, folder in enabled_plugins(host) for it in of_plugin(host, name, folder)),
     ]
 
 
-def _project_folders(host: Host) -> Iterator[str]:
+def project_folders(host: Host) -> Iterator[str]:
     """Those above the workspace, up to the repository's root and short of the home."""
     workspace, home = host.workspace, host.environ.get("HOME")
     if (folders := project_above(workspace)) is None:
@@ -81,19 +81,19 @@ def enabled_plugins(host: Host) -> Iterator[tuple[str, str]]:
                 break
 
 
-def _of_plugin(host: Host, name: str, folder: str) -> Iterator[Source]:
+def of_plugin(host: Host, name: str, folder: str) -> Iterator[Source]:
     """A manifest's `skills` add to the usual folder, and its `commands` replace it."""
     workspace, manifest = host.workspace, json_object(host, f"{folder}/.claude-plugin/plugin.json") or {}
     found: list[Source] = []
-    for path in _named(folder, manifest.get("commands", "commands")):
+    for path in named_paths(folder, manifest.get("commands", "commands")):
         single = Source(path, posixpath.basename(path).removesuffix(".md"), is_command=True)
         found += [single] if path.endswith(".md") else _commands(workspace, path)
-    for path in (f"{folder}/skills", *_named(folder, manifest.get("skills"))):
+    for path in (f"{folder}/skills", *named_paths(folder, manifest.get("skills"))):
         single = Source(f"{path}/{SKILL_FILE}", posixpath.basename(path))
         found += [single] if view_of(workspace, path).is_file(single.path) else _skills(workspace, path)
     return (it._replace(name=f"{name}:{it.name}", plugin=name) for it in found)
 
 
-def _named(folder: str, value: object) -> list[str]:
+def named_paths(folder: str, value: object) -> list[str]:
     paths = value if isinstance(value, list) else [value]
     return [posixpath.normpath(f"{folder}/{path}") for path in paths if isinstance(path, str)]

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Budget, Catalog, Fault, FileFate, Limit, Load, SkillFate, SkillReading
-from evolvelint.hosts.codex import chains, listing
+from evolvelint.hosts.codex import chains, entry_faults, listing
 from evolvelint.hosts.codex import skills as skill_model
 from evolvelint.hosts.codex.config import workspace_config
 from evolvelint.hosts.codex.config_files import config_files
@@ -58,10 +58,12 @@ class Codex(SkillHost):
         return workspace_config(self).paths if self._is_project else None
 
     def loads(self) -> Sequence[Load]:
-        return [*super().loads(), *(load for file in config_files(self) for load in file.loads)]
+        own = entry_faults.loads(self) if self._is_project else ()
+        return [*super().loads(), *own, *(load for file in config_files(self) for load in file.loads)]
 
     def faults(self) -> Sequence[Fault]:
-        return [fault for file in config_files(self) for fault in file.faults]
+        own = entry_faults.faults(self) if self._is_project else ()
+        return [*own, *(fault for file in config_files(self) for fault in file.faults)]
 
     def files(self) -> Sequence[FileFate]:
         return self._chains.files

@@ -10,7 +10,7 @@ from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
 
-from evolvelint.formats.yaml_tree import parse_block
+from evolvelint.hosts import manual_only
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.codex.config import codex_home, folders_down, user_config, value_at, workspace_config
 from evolvelint.hosts.codex.skills import ROOTS, place
@@ -21,7 +21,6 @@ _TOKEN_BYTES = 4
 _SHARE_OF_WINDOW = 0.02
 _SYSTEM_SKILLS = ("imagegen", "openai-docs", "skill-creator", "skill-installer")
 _FREE_ROOT_CHARS = 120  # measured: this much of the table of roots is not charged
-_POLICY_FILE = "agents/openai.yaml"
 
 
 class _Root(NamedTuple):
@@ -104,7 +103,7 @@ def _settled(host: Host, fate: SkillFate) -> SkillFate:
     if _is_disabled(host, fate.path, fate.name or ""):
         return ignored(fate.path, "disabled", "`skills.config` switches it off")
     if _is_explicit_only(host, fate.path):
-        return fate._replace(reason=fate.reason or f"its {_POLICY_FILE} keeps it off the skill list")
+        return fate._replace(reason=fate.reason or f"its {manual_only.POLICY_FILE} keeps it off the skill list")
     return fate
 
 
@@ -130,11 +129,7 @@ def _switches(host: Host) -> list[tuple[tuple[str, str], bool]]:
 
 
 def _is_explicit_only(host: Host, path: str) -> bool:
-    view, folder = view_of(host.workspace, path), posixpath.dirname(path)
-    if "agents" not in view.entries(folder):
-        return False
-    tree = parse_block(view.read(posixpath.join(folder, _POLICY_FILE)).text)
-    return not tree.error and value_at(tree.value, "policy", "allow_implicit_invocation") is False
+    return manual_only.policy_of(host.workspace, path) is False
 
 
 def _line_cost(entry: _Entry) -> int:

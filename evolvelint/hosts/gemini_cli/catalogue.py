@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evolvelint.engine.catalogue import Catalogue
 from evolvelint.engine.workspace import Workspace
-from evolvelint.hosts.layouts import Project
+from evolvelint.hosts.layouts import OWN_PARTS, Project
 
 # Gemini Code Assist, which reviews pull requests, keeps other files in a folder of the same name.
 _OWN_ENTRIES = ("settings.json", "skills", "commands", "agents", "GEMINI.md")
@@ -20,7 +20,7 @@ class _Project(Project):
 
     def owns(self, part: Path, folder: Path) -> bool:
         # The home's .gemini also holds extensions and other programs' data, which are no part of a project.
-        return super().owns(part, folder) and folder.relative_to(part).parts[:1] in ((), ("skills",))
+        return super().owns(part, folder) and folder.relative_to(part).parts[:1] in OWN_PARTS
 
 
 CATALOGUE = Catalogue(

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from evolvelint.formats.document import Document
 from evolvelint.hosts.base import Fault, FileFate, Limit, Load, MemoryLimit, SkillFate, SkillReading
-from evolvelint.hosts.gemini_cli import instructions, settings, settings_file, skills
+from evolvelint.hosts.gemini_cli import entry_faults, instructions, settings, settings_file, skills
 from evolvelint.hosts.skill_host import SkillHost
 
 _CORE = "packages/core/src"
@@ -36,10 +36,11 @@ class GeminiCli(SkillHost):
         if not self._is_project:
             return super().loads()
         configs = (load for file in self._config_files for load in file.loads)
-        return [*super().loads(), *self._instructions.others, *configs]
+        return [*super().loads(), *self._instructions.others, *entry_faults.loads(self), *configs]
 
     def faults(self) -> Sequence[Fault]:
-        return [fault for file in self._config_files for fault in file.faults]
+        own = entry_faults.faults(self, self._instructions.others) if self._is_project else ()
+        return [*own, *(fault for file in self._config_files for fault in file.faults)]
 
     @cached_property
     def _config_files(self) -> Sequence[settings_file.SettingsFile]:

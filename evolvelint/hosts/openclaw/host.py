@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
-from evolvelint.hosts.answers import Catalog, MetadataFault, SkillFate, SkillReading
+from evolvelint.hosts import lookalikes
+from evolvelint.hosts.answers import Catalog, Fault, MetadataFault, SkillFate, SkillReading
 from evolvelint.hosts.base import Budget, FileFate, Host, Limit, MemoryLimit
 from evolvelint.hosts.openclaw import (
     database,
@@ -142,6 +143,11 @@ class OpenClaw(SkillHost):
         if name == "promotion_max_chars":
             return min(self.limits[name].value, self.limit("bootstrap_max_chars"))
         return self._configured.get(name, self.limits[name].value)
+
+    def faults(self) -> Sequence[Fault]:
+        if "openclaw" not in self.workspace.kinds:
+            return ()
+        return [fault for it in lookalikes.in_skill_roots(self, self.skill_roots) for fault in it.faults]
 
     def files(self) -> Sequence[FileFate]:
         return self._injection.files

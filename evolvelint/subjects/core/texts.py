@@ -1,4 +1,4 @@
-"""The files that the agent reads as its own: core files, memory and skills."""
+"""The files that the agent reads as its own: core files, memory, skills, subagents and commands."""
 
 from __future__ import annotations
 
@@ -8,7 +8,14 @@ from typing import AnyStr
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.base import Host
-from evolvelint.subjects.agent_files import TEXTS, names_of, project_folders
+from evolvelint.subjects.agent_files import (
+    LATER_INSTRUCTIONS,
+    PROMPTS,
+    TEXTS,
+    files_of_kinds,
+    names_of,
+    project_folders,
+)
 from evolvelint.subjects.memory.files import Memory
 
 
@@ -35,6 +42,7 @@ def agent_texts(listing: Callable[[str], Sequence[str]], memory: Memory, hosts: 
     # Asking the hosts costs more than a whole run on one skill or note.
     if workspace.scope is None or not found.issuperset(workspace.scope):
         found.update(fate.path for host in hosts for fate in host.files() if fate.status != "missing")
+        found.update(files_of_kinds(workspace, *LATER_INSTRUCTIONS, *PROMPTS))
         found.update(path for path in workspace.scope or () if path.endswith("SKILL.md"))
     return sorted(found)
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from evolvelint.formats import yaml_edit
-from evolvelint.formats.misread_description import Misreading, misreading_in, quote_description
+from evolvelint.formats.misread_description import Misreading, dash_escapes, misreading_in, quote_description
 from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.model import Edit
 from evolvelint.subjects.skills.skill import Skill
@@ -18,14 +17,7 @@ def misreading(skill: Skill) -> Misreading | None:
 
 def escape_dashes(skill: Skill) -> list[Edit]:
     """Write each "---" in a value with an escape, which reads the same but is no fence to any host."""
-    text, root, edits = skill.document.text, skill.frontmatter.tree.root, []
-    pending = [root] if root else []
-    while pending:
-        node = pending.pop()
-        pending += node.children if node.style != "alias" else []
-        if node.kind == "scalar" and node.style in ("", '"', "'") and "---" in text[node.start : node.end]:
-            edits.append(Edit(skill.path, node.start, node.end, yaml_edit.without_fence(yaml_edit.quoted(node.text))))
-    return edits
+    return dash_escapes(skill.document)
 
 
 def spell_out_escapes(skill: Skill) -> list[Edit]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import markdown
-from evolvelint.hosts.skill_files import is_link, real_path
+from evolvelint.hosts.skill_files import is_link, once, real_path
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["broken_links"]
@@ -19,6 +19,15 @@ _CANDIDATE = r"\](?:\(\s*+|:[ \t]*+(?=\S++[ \t]*+(?:[\"'\r\n]|$)))(?!https?:|#)(
 _NOT_A_FILE = r"(?i)^(?:[a-z][a-z0-9+.-]*:|[/~#@]|www\.)|[{}<>$*|\[\]\\]|\.\.\.|…|(?:^|/)(?:path/to|your[-_]|xxx|yyyy)"
 _STAND_INS = (
     r"(?i)(url|link|path|file|filename|image|img|foo|bar|example)\d?\.\w+|[\w.-]+\.(com|org|net|io|ai|dev|cn)(/.*)?"
+)
+# A path in backticks that is the skill's own by its form: it starts with the skill's folder, or with a usual subfolder.
+_OWN_PATH = (
+    r"`(?:(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})/()|(?:\./)?(?=(?:references?|scripts|assets|templates)/))"
+    r"([\w./-]{1,200}\.[a-z]{1,5})`"
+)
+_ONLY_MENTIONED = (
+    r"(?i)example|e\.g\.|such as|\blike\b|\b(?:creat|generat|writ|sav|add|output|mov|renam|delet|remov|put)\w*"
+    r"|\bif\b|optional|\bnot?\b|\bskills?\b|例如|示例|创建|生成|保存|写入|如果"
 )
 
 
@@ -32,6 +41,12 @@ class BrokenLink(NamedTuple):
 
 
 def broken_links(skill: Skill) -> Iterator[BrokenLink]:
+    """Each missing file that the body links to or, as one of its own, names in backticks."""
+    yield from _in_links(skill)
+    yield from _in_backticks(skill)
+
+
+def _in_links(skill: Skill) -> Iterator[BrokenLink]:
     """Each missing file that the body links to, outside code and placeholders."""
     workspace, text = skill._workspace, skill.document.text
     if "](" not in text and "]:" not in text:
@@ -48,6 +63,38 @@ def broken_links(skill: Skill) -> Iterator[BrokenLink]:
         if path := _missing(workspace, folder, link.target):
             written = text[link.target_start : link.target_end]
             yield BrokenLink(path, link.target_start, link.target_end, _respelt(workspace, folder, path, written))
+
+
+def _in_backticks(skill: Skill) -> Iterator[BrokenLink]:
+    """Each file of its own that the body names in backticks, and that is nowhere in the workspace."""
+    workspace, text = skill._workspace, skill.document.text
+    named = list(re.finditer(_OWN_PATH, text)) if "`" in text else []
+    if not named or is_link(workspace, skill.path):
+        return
+    for match in named:
+        path, top = match[2], match[2].partition("/")[0]
+        # Without such a folder in the skill, `scripts/` and its like may well be the project's.
+        is_own = match[1] is not None or top == "references" or top in workspace.entries(skill.folder)
+        if not is_own or not _missing(workspace, skill.folder, path) or match.start() < skill.frontmatter.body_start:
+            continue
+        before, after = text[max(match.start() - 200, 0) : match.start()], text[match.end() : match.end() + 40]
+        line = re.sub(r"`[^`]*`", "", before.rpartition("\n")[2] + after.partition("\n")[0])
+        if re.search(_ONLY_MENTIONED, line) or re.fullmatch(_STAND_INS, name := posixpath.basename(path)):
+            continue
+        twin = _respelt(workspace, skill.folder, path, path)
+        is_elsewhere = not twin and name in _file_names(workspace)
+        in_block = any(start <= match.start() < end for start, end in _code_blocks(skill))
+        if not is_elsewhere and not in_block:
+            yield BrokenLink(path, *match.span(2), twin)
+
+
+def _code_blocks(skill: Skill) -> list[tuple[int, int]]:
+    return skill.document.parsed(markdown.parse_opening).code
+
+
+@once
+def _file_names(workspace: Workspace) -> set[str]:
+    return {path.rpartition("/")[2] for path in workspace.walk()}
 
 
 def _missing(workspace: Workspace, folder: str, target: str) -> str | None:

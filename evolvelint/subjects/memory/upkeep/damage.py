@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import jsonl
 from evolvelint.formats.document import Document
-from evolvelint.subjects.agent_files import TEXTS, kinds_in_play, paths_of
+from evolvelint.subjects.agent_files import LATER_INSTRUCTIONS, TEXTS, files_of_kinds, kinds_in_play, paths_of
 from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.memory import entries
 from evolvelint.subjects.memory.files import Memory, is_regular
@@ -63,6 +63,7 @@ def instruction_files(workspace: Workspace) -> list[str]:
     # Asking the hosts costs more than a whole run on one note.
     if workspace.scope is None or not all(path in paths or memory.file(path) for path in workspace.scope):
         paths.update(fate.path for host in workspace._targeted_hosts() for fate in host.files())
+        paths.update(files_of_kinds(workspace, *LATER_INSTRUCTIONS))
     inside = (path for path in sorted(paths) if path.endswith(".md") and not path.startswith(("../", "/", "~/")))
     # A link is left out: one host's instruction file is often a link to another's.
     return [
