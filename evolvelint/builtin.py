@@ -39,7 +39,7 @@ _FAMILIES = (
     ("memory_size", applies.memory_size, True, ("memory-size",)),
     ("memory_backups", applies.memory, True, ("memory-backups",)),
     ("memory_trust", applies.memory_trust, False, ("memory-untrusted",)),
-    ("memory_loss", applies.memory_loss, False, ("memory-loss",)),
+    ("memory_loss", applies.memory_loss, True, ("memory-loss",)),
     ("memory_damage", applies.memory_or_instructions, True, ("memory-damage",)),
     ("memory_index", applies.memory, True, ("memory-index",)),
     ("memory_frontmatter", applies.memory, True, ("memory-frontmatter",)),
@@ -106,6 +106,7 @@ _FIXTURES = {
 
 # What may follow `evolvelint memory`. Each is a module of cli/memory/. Any other word there is a path to check.
 _MEMORY_COMMANDS = {
+    "changes": "tell what the agent learned, changed and lost in a period",
     "recall": "find the passages of memory that answer a question",
     "profile": "show what the agent holds about its owner",
     "forget": "remove every item that holds some text",

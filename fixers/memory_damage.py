@@ -1,13 +1,14 @@
-"""Archiving repeated blocks."""
+"""Archiving repeated blocks, and repairing garbled text."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import datetime
 
-from evolvelint import Append, Edit, Finding, Operation, Skip, Summary, fixer
+from evolvelint import Append, Edit, Finding, Git, Operation, Skip, Summary, fixer
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.references import relinked
+from evolvelint.subjects.memory.upkeep import ungarbling
 from evolvelint.subjects.memory.upkeep.archive import repeats_file, why_untouchable
 from evolvelint.subjects.memory.upkeep.doubles import repeated_blocks
 from evolvelint.subjects.memory.upkeep.text import markdown_of
@@ -34,6 +35,30 @@ def archive_repeats(finding: Finding, memory: Memory, now: datetime) -> Iterator
     for repeat in repeats:
         yield Edit(path, _with_gap_before(text, repeat.start, repeat.end), repeat.end, "")
     yield Summary(f"move {counted(len(repeats), 'repeated block')} to {destination}")
+
+
+def _is_garbled(finding: Finding) -> bool:
+    return finding.data.get("kind") == "garbled"
+
+
+@fixer("memory-damage", level=1, when=_is_garbled)
+def ungarble(finding: Finding, memory: Memory, git: Git, now: datetime) -> Iterator[Operation]:
+    """Put the original of each garbled line back."""
+    if not why_untouchable(memory, finding.path, now.date()):
+        yield from _originals(finding.path, memory, git)
+
+
+@fixer("memory-damage", level=2, when=_is_garbled)
+def ungarble_with_approval(finding: Finding, memory: Memory, git: Git, now: datetime) -> Iterator[Operation]:
+    """Do the same in SOUL.md, today's note or the archive."""
+    if why_untouchable(memory, finding.path, now.date()):
+        yield from _originals(finding.path, memory, git)
+
+
+def _originals(path: str, memory: Memory, git: Git) -> Iterator[Operation]:
+    if edits := ungarbling.repairs(memory.workspace, git, path):
+        yield from edits
+        yield Summary(f"put back the original of {counted(len(edits), 'line')}")
 
 
 def _with_gap_before(text: str, start: int, end: int) -> int:

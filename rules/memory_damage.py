@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from evolvelint import Document, Finding, Host, Span, Workspace, rule
+from evolvelint.formats.garbling import garbled_in
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep.damage import instruction_files, marks_in, memory_logs, torn_rows
 from evolvelint.subjects.memory.upkeep.doubles import LOGS, repeated_blocks
@@ -15,12 +16,15 @@ from evolvelint.subjects.memory.wording import counted
 def memory_damage(
     workspace: Workspace, memory: Memory, hosts: Sequence[Host], *, note_repeats: bool = False
 ) -> Iterator[Finding]:
-    """A memory or instruction file holds a merge conflict, a stub in place of text, a torn write or a repeated block.
+    """A memory or instruction file holds a merge conflict, a stub in place of text, garbled text or a repeated block.
 
     The agent reads both sides of a conflict as true. A line such as "... rest unchanged ..." means that a rewrite
     left text out: get it back from git. NUL bytes, bytes that are not UTF-8 and torn JSONL rows are left by
     interrupted or mis-encoded writes. A dreaming marker without its partner or its bullet stops OpenClaw from
     managing that text. Nothing inside code is reported. Markdown that a host imports counts as an instruction file.
+
+    Garbled text is UTF-8 that a program read as GBK or Latin-1 and saved again, or runs of replacement characters or
+    question marks. The fix puts back each line that decodes without loss or whose original is in git, and no other.
 
     A section, paragraph or run of list items that stands twice under the same headings, word for word, costs
     context. A note is only searched, so there it is a proposal, made only with `note_repeats`: for a section, or for
@@ -32,6 +36,7 @@ def memory_damage(
         document = workspace.read(path)
         yield from _undecodable(document, hosts)
         yield from _marks(document)
+        yield from _garbled(document, kind)
         if kind != "archive":
             yield from _split_markers(document)
         if kind != "archive" and (note_repeats or kind not in LOGS):
@@ -75,6 +80,24 @@ def _marks(document: Document) -> Iterator[Finding]:
             f"Search tools take this file for binary: it holds {counted(count, 'NUL byte')}",
             data={"kind": "nul", "count": count},
             proposal="look for a write that was cut short or made in UTF-16, and restore that part",
+        )
+
+
+def _garbled(document: Document, kind: str) -> Iterator[Finding]:
+    if garbled := document.parsed(garbled_in):
+        cause = next((it.cause for it in garbled if it.cause != "replaced"), "replaced")
+        how = (
+            "replacement characters stand for its text"
+            if cause == "replaced"
+            else f"UTF-8 was read as {cause} and saved"
+        )
+        is_loaded = kind in ("main", "instructions")
+        yield Finding(
+            Span(document.path, garbled[0].row + 1),
+            f"The agent reads garbled text on {counted(len(garbled), 'line')}: {how}",
+            severity="error" if is_loaded and cause != "Latin-1" and len(garbled) > 1 else "warning",
+            data={"kind": "garbled", "cause": cause, "lines": [it.row + 1 for it in garbled[:100]]},
+            proposal="restore these lines or write them again, and have the program that saved them use UTF-8",
         )
 
 

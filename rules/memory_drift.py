@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evolvelint import Finding, Git, rule
 from evolvelint.subjects.memory.files import Memory
-from evolvelint.subjects.memory.upkeep.drift import gone_paths, long_term, relative_dates
+from evolvelint.subjects.memory.upkeep.drift import gone_paths, long_term, moved_notes, relative_dates
 
 
 @rule("memory-drift", severity="warning")
@@ -18,6 +18,9 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
     Markdown in a folder or lies under one of the workspace's folders, the file has not just moved, git does not ignore
     it, and the text around it neither says that it was removed nor speaks of another place, such as a vault or a
     server. Dates in code, in quotation marks and in standing rules are left alone.
+
+    A note's path counts without backticks or a link too. The fix follows such a path to a note that has moved, and
+    brings a deleted note back from git if its text is found nowhere else.
 
     Where the entry, a heading above it or the file's `created` gives the day of writing, the fix puts the absolute
     date in its place.
@@ -36,6 +39,13 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
                 proposal="correct the path, or say that the file is gone",
             )
     for file in files:
+        for reference, path in moved_notes(file):
+            yield Finding(
+                file.document.span_at(reference.start),
+                f'Memory sends the agent to "{reference.target}", which is now "{path}"',
+                subject=reference.target,
+                data={"kind": "moved", "target": path, "range": [reference.start, reference.end]},
+            )
         for relative in relative_dates(file):
             yield Finding(
                 file.document.span_at(relative.start),

@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--fail-on", choices=("error", "warning", "info", "never"), default="error", help="what makes the exit status 1"
     )
-    add("--since", metavar="REV", help="the git revision that memory-loss compares with (default: HEAD)")
+    add("--since", metavar="WHEN", help='look for lost memory in every commit since a commit, a date or "3 weeks ago"')
     add("--baseline", metavar="FILE", help="leave out the findings accepted in this file")
     add("--write-baseline", metavar="FILE", help="accept today's findings")
     add = parser.add_argument_group("fixing").add_argument
@@ -157,6 +157,7 @@ def _repeated(arguments: argparse.Namespace) -> list[str]:
     for flag, values in (("-o", arguments.option), ("-p", arguments.plugin)):
         words += [word for value in values for word in (flag, value)]
     words += [word for folder in arguments.allow_write for word in ("--allow-write", as_argument(folder))]
+    words += ["--since", arguments.since] if arguments.since else []
     words += ["--no-home"] if arguments.no_home else []
     words += ["--now", arguments.now.isoformat()] if arguments.now else []
     return [quote(word) for word in (*words, *(arguments.paths if arguments.paths != ["."] else []))]

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import argparse
 import os
+from contextlib import suppress
 
 from evolvelint import runner
 from evolvelint.cli.arguments import registry_from, request_from
 from evolvelint.cli.console import emit
-from evolvelint.engine import crashes
+from evolvelint.engine import crashes, since
 from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.session import Session, open_sessions
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing import news
+from evolvelint.fixing import passes as fixing_passes
 from evolvelint.fixing.breaker import Breaker
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.first_run import FirstRun
@@ -38,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("path", nargs="?", default=".", metavar="PATH", help="the workspace (default: .)")
     add("--deep", action="store_true", help="apply L1 fixes too, such as compacting memory")
     add("--quiet", action="store_true", help="for a scheduler: print only news, and exit 0 whatever was found")
+    add("--since", metavar="WHEN", help="look for lost memory since then (default: the previous pass)")
     add("--lang", choices=tuple(HEADINGS), default="en", help="the language of the headings")
     add("--allow-write", metavar="DIR", action="append", default=[], help="let fixes write in this folder too")
     add(
@@ -50,7 +53,7 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError("the HTML page names headings of profile files, which a pass never does; use check for it")
     registry = registry_from(arguments)
     render = renderer(arguments.format, registry)
-    sessions = open_sessions([arguments.path], request_from(arguments), registry)
+    sessions = open_sessions([arguments.path], request_from(arguments, since=arguments.since), registry)
     passes = [_evolve(session, arguments) for session in sessions]
     if arguments.quiet:
         passes = [one for one, session in zip(passes, sessions, strict=True) if _is_worth_telling(one, session)]
@@ -74,6 +77,8 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     guard = Guard(workspace.root, arguments.allow_write)
     level = min(int(arguments.deep), session.config.max_auto_level)
     sizes = memory_sizes(workspace)
+    if not arguments.since:
+        _look_back_to_previous_pass(session)
     breaker = Breaker(workspace.root)
     is_stopped = bool(breaker.cause)
     try:
@@ -84,9 +89,13 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
         result = Result(session.now)
         result.errors.append(crashes.crash_of(error, "", BUILT_IN, ""))
     session.refresh()
-    evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, _repeated(arguments))
+    has_losses = session.git._period and any(it.rule == "memory-loss" for it in result.findings)
+    flags = _repeated(arguments) + (["--since", str(session.git._period)] if has_losses else [])
+    evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, flags)
     evolution.is_stopped = is_stopped
     _count_attempt(evolution, breaker)
+    if not arguments.since:
+        _record_pass(evolution, session, result)
     if arguments.deep:
         _verify(evolution, session, guard, arguments.lang)
     path = f"{_LOG_FOLDER}/{session.now:%Y-%m}.md"
@@ -113,6 +122,21 @@ def _verify(evolution: Evolution, session: Session, guard: Guard, lang: str) -> 
     if checked.findings and not FirstRun(session).objection([path]):
         sources = [status for it in checked.files if (status := session.workspace.stat(it))]
         evolution.verification = _append(evolution, guard, path, text, sources) if text else path
+
+
+def _look_back_to_previous_pass(session: Session) -> None:
+    if when := fixing_passes.previous_pass(session.workspace, session.git, _LOG_FOLDER):
+        with suppress(UsageError):  # the clock has been set back
+            session.git = since.git_since(session.workspace.root, when, session.now)
+
+
+def _record_pass(evolution: Evolution, session: Session, result: Result) -> None:
+    """Commits that this pass could not look at are left to the next."""
+    if all(it.rule not in ("memory-loss", "") for it in (*result.unchecked, *result.errors)) or session.git._is_shallow:
+        try:
+            fixing_passes.record_pass(session.git, session.now)
+        except OSError as error:
+            evolution.troubles.append(f"the place of this pass in git could not be saved: {error.strerror}")
 
 
 def _count_attempt(evolution: Evolution, breaker: Breaker) -> None:

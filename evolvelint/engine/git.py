@@ -21,11 +21,13 @@ _DAMAGE = rb"corrupt|bad object|not a tree object|unable to (read|unpack)|[Cc]ou
 
 
 class Git:
-    """Read-only git, run in the workspace root. `since` is the revision that `--since` named."""
+    """Read-only git, run in the workspace root. `since` is the revision that `--since` led to."""
 
     def __init__(self, root: Path, since: str = "HEAD") -> None:
         self.root = root
         self.since = since
+        self._period: str | None = None  # `--since` as the user gave it
+        self._from_the_start = False  # the period starts before the oldest commit here, which `since` then is
         self._answers: dict[tuple[tuple[str, ...], bytes], bytes | None] = {}
         self._causes: dict[tuple[tuple[str, ...], bytes], str | None] = {}
         self._failures: list[str] = []  # why, for each time that someone asked and git could not answer
@@ -49,6 +51,16 @@ class Git:
         if cause := self._causes[key]:
             self._failures.append(cause)
         return self._answers[key]
+
+    def _run_once(self, *arguments: str, stdin: bytes = b"") -> bytes | None:
+        """As `run`, for output that is too large to keep."""
+        output = self.run(*arguments, stdin=stdin)
+        del self._answers[arguments, stdin]
+        return output
+
+    @cached_property
+    def _is_shallow(self) -> bool:
+        return self.run("rev-parse", "--is-shallow-repository") == b"true\n"
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that git ignores."""

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
-from evolvelint.engine import config_file, options, patterns, suggest
+from evolvelint.engine import config_file, options, patterns, since, suggest
 from evolvelint.engine.config import CONFIG_NAME, Config, is_glob, matches
 from evolvelint.engine.declarations import Rule, Source
 from evolvelint.engine.discovery import Discovery
@@ -136,11 +136,8 @@ class Session:
         return model
 
     def _open_git(self) -> Git:
-        since = self.request.since
-        git = Git(self.workspace.root, since or "HEAD")
-        if since and git.available and (since.startswith("-") or not git.run("rev-parse", "--verify", f"{since}^0")):
-            raise UsageError(f"--since: {git._failures[-1] if git._failures else f'git knows no commit {since!r}'}")
-        return git
+        root, when = self.workspace.root, self.request.since
+        return since.git_since(root, when, self.now) if when else Git(root)
 
     def _read_config(self) -> Config:
         request, config = self.request, Config()

@@ -35,7 +35,12 @@ def host_faults(workspace: Workspace) -> bool:
 def temp_files(workspace: Workspace) -> bool:
     folders = [name for name in TEMP_FOLDERS if workspace.entries().get(name) == "folder"]
     named = {path.partition("/")[0] for path in workspace.scope or folders}
-    return "agent-home" in workspace.traits and not named.isdisjoint(folders)
+    return ("agent-home" in workspace.traits and not named.isdisjoint(folders)) or _may_hold_leftovers(workspace)
+
+
+def _may_hold_leftovers(workspace: Workspace) -> bool:
+    notes = workspace.files("memory") if workspace.entries().get("memory") == "folder" else ()
+    return any(".tmp" in path for path in (*workspace.entries(), *notes))
 
 
 def skills(workspace: Workspace) -> bool:
@@ -70,7 +75,11 @@ def memory_trust(workspace: Workspace) -> bool:
 
 def memory_loss(workspace: Workspace) -> bool:
     # A memory folder whose MEMORY.md was deleted is no longer recognised as anything.
-    return memory(workspace) or (not workspace.kinds and ".git" in workspace.entries())
+    return (
+        memory_or_instructions(workspace)
+        or learnings(workspace)
+        or (not workspace.kinds and ".git" in workspace.entries())
+    )
 
 
 def memory_or_instructions(workspace: Workspace) -> bool:

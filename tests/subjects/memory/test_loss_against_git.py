@@ -22,7 +22,7 @@ def committed(root, files):
 
 
 def recover(root, finding):
-    assert finding.fix.summary.endswith(finding.data["command"])
+    assert finding.proposal.endswith(finding.data["command"])
     subprocess.run(finding.data["command"], shell=True, cwd=root, check=True, capture_output=True)
 
 
@@ -106,9 +106,9 @@ def test_one_file(tmp_path):
 
 def test_a_report_that_every_commit_rewrites_is_only_noted(tmp_path):
     severities = []
-    committed(tmp_path, {"memory/latest.md": OLD})
+    committed(tmp_path, {"memory/signals.md": OLD})
     for text in (NEW, "Prices rose\nClay is scarce\n", "Nothing happened\nQuiet week\n"):
-        write(tmp_path, {"memory/latest.md": text})
+        write(tmp_path, {"memory/signals.md": text})
         severities += [finding.severity for finding in losses(tmp_path)]
         commit_all(tmp_path)
     assert severities == ["error", "error", "info"]
@@ -202,6 +202,6 @@ def test_a_typed_memory_that_was_revised_and_grew_does_not_stop_the_commit(tmp_p
 def test_a_report_is_known_by_its_habit_though_its_last_change_was_small(tmp_path, overwrites, severity):
     for run_number in range(overwrites + 1):
         text = "".join(f"- signal{run_number}x{number}\n" for number in range(5))
-        committed(tmp_path, {"memory/latest.md": text})
-    write(committed(tmp_path, {"memory/latest.md": text + "- checked\n"}), {"memory/latest.md": NEW})
+        committed(tmp_path, {"memory/signals.md": text})
+    write(committed(tmp_path, {"memory/signals.md": text + "- checked\n"}), {"memory/signals.md": NEW})
     assert [it.severity for it in losses(tmp_path)] == [severity]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint.subjects.memory.files import Memory, MemoryFile
 from evolvelint.subjects.memory.upkeep.index import is_pointer
+from evolvelint.subjects.memory.upkeep.plain_paths import plain_paths
 from evolvelint.subjects.memory.upkeep.text import line_around, lines_with, may_link
 from evolvelint.subjects.memory.upkeep.typed import field_date, topics_among
 
@@ -82,22 +83,34 @@ def gone_paths(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
     """The first mention of each workspace path that is plainly missing, with that path."""
     # A Claude Code memory folder speaks of a project that lies elsewhere.
     kinds = ("link", "definition", "image", *(["path"] if file.memory.folder else []))
-    if not (may_link(file.document) or ("path" in kinds and "`" in file.document.text)):
-        return
-    seen, text = set(), file.document.text
-    for reference in file.references:
-        if reference.kind in kinds and _names_the_workspace(file, reference):
-            resolution = file.resolve(reference)
-            path = resolution.path
-            if resolution.status == "missing" and path and path not in seen:
-                seen.add(path)
-                start, end = line_around(text, reference.start)
-                around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
-                is_excused = _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around))
-                titles = (it.title for it in file.markdown.sections if it.start <= reference.start < it.end)
-                is_excused = is_excused or re.search(_ELSEWHERE, " ".join((*around, *titles)))
-                if not is_excused and not is_pointer(file, reference, resolution):
-                    yield reference, path
+    has_markup = may_link(file.document) or ("path" in kinds and "`" in file.document.text)
+    marked = [it for it in file.references if it.kind in kinds and _names_the_workspace(file, it)] if has_markup else []
+    seen = set()
+    for reference in sorted((*marked, *plain_paths(file)), key=lambda it: it.start):
+        resolution = file.resolve(reference)
+        path = resolution.path
+        if resolution.status == "missing" and path and path not in seen:
+            seen.add(path)
+            if not _is_excused(file, reference) and not is_pointer(file, reference, resolution):
+                yield reference, path
+
+
+def moved_notes(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
+    """Each plain path to a note that now lies elsewhere in memory, with the note's path."""
+    for reference in plain_paths(file):
+        candidates = file.resolve(reference).candidates
+        if len(candidates) == 1 and file.memory.file(candidates[0]) and not _is_excused(file, reference):
+            yield reference, candidates[0]
+
+
+def _is_excused(file: MemoryFile, reference: Reference) -> bool:
+    text = file.document.text
+    start, end = line_around(text, reference.start)
+    around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
+    if _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around)):
+        return True
+    titles = (it.title for it in file.markdown.sections if it.start <= reference.start < it.end)
+    return bool(re.search(_ELSEWHERE, " ".join((*around, *titles))))
 
 
 def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:

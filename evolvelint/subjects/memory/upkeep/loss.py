@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -129,26 +129,32 @@ class NewText:
         for index, counts in enumerate(self._lines):
             for word in counts:
                 self._holding.setdefault(word, {})[index] = None
+        # A plain dict is slow to give its first keys once many have been deleted.
+        self._holding |= {word: OrderedDict(it) for word, it in self._holding.items() if len(it) > _CANDIDATES}
 
     def excuse(self, loss: Loss, *, nearly_whole: bool = False) -> Loss:
         """Leave out the lines that were reworded here or, with `nearly_whole`, only touched up."""
-        share = _TOUCHED_UP_SHARE if nearly_whole else _REWORDED_SHARE
+        pairs = self.rewordings(loss, _TOUCHED_UP_SHARE if nearly_whole else _REWORDED_SHARE)
+        return loss._replace(lines=tuple(line for line, index in pairs if index is None))
+
+    def rewordings(self, loss: Loss, share: float = _REWORDED_SHARE) -> Iterator[tuple[Line, int | None]]:
+        """Each lost line, with the index of the new line that rewords it, among those that have words."""
         # Rare words weigh more: those that many lines share, such as a label, do not show which line survived.
         frequency = Counter(word for line in loss.lines for word in set(line.words))
 
         def weight(words: Counter[str]) -> float:
             return sum(len(word) * count / frequency[word] for word, count in words.items())
 
-        return loss._replace(lines=tuple(it for it in loss.lines if not self._take(Counter(it.words), share, weight)))
+        return ((it, self._take(Counter(it.words), share, weight)) for it in loss.lines)
 
-    def _take(self, wanted: Counter[str], share: float, weight: Callable[[Counter[str]], float]) -> bool:
+    def _take(self, wanted: Counter[str], share: float, weight: Callable[[Counter[str]], float]) -> int | None:
         votes: defaultdict[int, float] = defaultdict(float)
         for word in wanted:
             holders = self._holding.get(word, ())
             for index in islice(holders, _CANDIDATES):
                 votes[index] += len(word) / len(holders)
         if not votes:
-            return False
+            return None
         best = max(votes, key=votes.__getitem__)
         needed = share * weight(wanted)
         # A line may have been split or wrapped as well, so the best match's neighbours count.
@@ -159,13 +165,13 @@ class NewText:
                 wanted = wanted - taken[index]
                 needed -= weight(taken[index])
         if needed > 0:
-            return False
+            return None
         for index, words in taken.items():
             for word, count in words.items():
                 self._lines[index][word] -= count
                 if not self._lines[index][word]:
                     del self._holding[word][index]
-        return True
+        return best
 
 
 def text_loss(old: str, new: str) -> Loss | None:
