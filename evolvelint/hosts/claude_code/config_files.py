@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.claude_code import manifests, plugin_folders, servers, settings_file
+from evolvelint.hosts.claude_code import manifests, plugin_folders, servers, settings_file, sources
 from evolvelint.hosts.claude_code.settings import settings_files
 from evolvelint.hosts.skill_files import once
 from evolvelint.hosts.surroundings import in_home, is_outside, project_above, view_of
@@ -36,8 +36,9 @@ def config_files(host: Host) -> list[ConfigFile]:
         ]
     if "claude-code" not in workspace.kinds:
         return found
+    installed = (file for _, folder in sources.enabled_plugins(host) for file in manifests.plugin_files(host, folder))
     judged = {file.path for file in found}
-    found += [file for file in _server_files(host) if file.path not in judged]
+    found += [file for file in (*installed, *_server_files(host)) if file.path not in judged]
     names = {load.name or "" for file in found for load in file.loads if load.kind == "server"}
     for file in settings_files(host):
         file.note_servers(names)

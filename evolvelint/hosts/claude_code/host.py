@@ -19,6 +19,7 @@ from evolvelint.hosts.claude_code import (
     subagent_memory,
 )
 from evolvelint.hosts.claude_code import skills as skill_model
+from evolvelint.hosts.claude_code.config_files import config_files
 from evolvelint.hosts.claude_code.settings import list_budget, settings
 from evolvelint.hosts.skill_host import SkillHost
 
@@ -69,10 +70,12 @@ class ClaudeCode(SkillHost):
         return settings(self).paths if self._is_project else None
 
     def loads(self) -> Sequence[Load]:
-        return [*super().loads(), *entry_faults.loads(self, self._instructions)]
+        configs = (load for file in config_files(self) for load in file.loads)
+        return [*super().loads(), *entry_faults.loads(self, self._instructions), *configs]
 
     def faults(self) -> Sequence[Fault]:
-        return [*entry_faults.faults(self, self._instructions)]
+        configs = (fault for file in config_files(self) for fault in file.faults)
+        return [*entry_faults.faults(self, self._instructions), *configs]
 
     def files(self) -> Sequence[FileFate]:
         return self._files

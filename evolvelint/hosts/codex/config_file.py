@@ -182,4 +182,13 @@ class HookFile(ConfigFile):
 class Manifest(ConfigFile):
     kind = "plugin"
     refusal = "refuse this plugin"
+    encodings = ("utf-8",)
     takes_any_bytes = False
+
+
+class Marketplace(Manifest):
+    kind = "marketplace"
+    refusal = "refuse this marketplace"
+
+    def acts(self, value: Mapping[str, Any]) -> bool:
+        return False  # a plugin that it lists must still be installed

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.codex import config_file, skill_policy
 from evolvelint.hosts.codex.config import codex_home, folders_down, user_config, workspace_config
+from evolvelint.hosts.configs import shapes
+from evolvelint.hosts.manual_only import POLICY_FILE
 from evolvelint.hosts.skill_files import listed_files, once
-from evolvelint.hosts.surroundings import view_of
+from evolvelint.hosts.surroundings import is_outside, view_of
 
 if TYPE_CHECKING:
     from evolvelint.hosts.configs.files import ConfigFile
 
-POLICY_FILE = "agents/openai.yaml"
+_MARKETPLACE = ".agents/plugins/marketplace.json"
 _CONFIG, _HOOKS, _MANIFEST = ".codex/config.toml", ".codex/hooks.json", ".codex-plugin/plugin.json"
 
 
@@ -24,11 +26,24 @@ def config_files(host: Host) -> list[ConfigFile]:
     workspace = host.workspace
     if workspace.scope and all(path.endswith(".md") for path in workspace.scope):
         return []
-    found = list(_policies(host))
-    if ".codex-plugin" in workspace.entries() and workspace.exists(_MANIFEST):
-        found.append(manifest := config_file.Manifest(host, _MANIFEST))
-        manifest.parses()
+    found = [*_policies(host), *_manifests(host)]
     return [*found, *_of_the_project(host), *_strays(host)] if "codex" in workspace.kinds else found
+
+
+def _manifests(host: Host) -> Iterator[ConfigFile]:
+    """That of the workspace, or its marketplace and the plugins that this lists in it."""
+    workspace, folders = host.workspace, [""]
+    if ".agents" in workspace.entries() and workspace.is_file(_MARKETPLACE):
+        marketplace = config_file.Marketplace(host, _MARKETPLACE)
+        marketplace.parses()
+        yield marketplace
+        paths = (shapes.value_at(it, "source", "path") for it in shapes.items(marketplace.value.get("plugins")))
+        folders += [workspace.relative(it) for it in paths if isinstance(it, str) and it.isprintable()]
+    for folder in dict.fromkeys(folders):
+        if not is_outside(folder) and workspace.is_file(path := posixpath.join(folder, _MANIFEST)):
+            manifest = config_file.Manifest(host, path)
+            manifest.parses()
+            yield manifest
 
 
 def _of_the_project(host: Host) -> Iterator[ConfigFile]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from evolvelint.hosts import manual_only
 from evolvelint.hosts.base import Catalog, Host, SkillFate
+from evolvelint.hosts.codex import skill_policy
 from evolvelint.hosts.codex.config import codex_home, folders_down, user_config, value_at, workspace_config
 from evolvelint.hosts.codex.skills import ROOTS, place
 from evolvelint.hosts.skill_files import every_file_under, ignored, once
@@ -129,7 +130,10 @@ def _switches(host: Host) -> list[tuple[tuple[str, str], bool]]:
 
 
 def _is_explicit_only(host: Host, path: str) -> bool:
-    return manual_only.policy_of(host.workspace, path) is False
+    if manual_only.policy_of(host.workspace, path) is not False:
+        return False
+    file = skill_policy.PolicyFile(host, posixpath.join(posixpath.dirname(path), manual_only.POLICY_FILE))
+    return not file.judge().refused
 
 
 def _line_cost(entry: _Entry) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from evolvelint.formats.data_file import DataError, DataFile, KeyPath, Place
 from evolvelint.formats.yaml_tree import parse_block
 from evolvelint.hosts.configs.files import ConfigFile
-from evolvelint.hosts.configs.shapes import NULL, each, misfits, value_at
+from evolvelint.hosts.configs.shapes import NULL, each, misfits
 
 _KEY = "allow_implicit_invocation"
 _TEXT = (str, float, bool, NULL)
@@ -39,10 +39,6 @@ class _YamlFile(DataFile):
 class PolicyFile(ConfigFile):
     reader = _YamlFile
     takes_any_bytes = False
-
-    @property
-    def hides_the_skill(self) -> bool:
-        return not self.refused and value_at(self.value, "policy", _KEY) is False
 
     @property
     def _asks_to_hide(self) -> bool:

@@ -81,12 +81,20 @@ def _path_of(host: Host, word: Word, folders: Folders) -> str | None:
     elif tail.startswith("~"):
         start, tail = home if folders.is_personal and tail.startswith("~/") else None, f".{tail[1:]}"
     elif tail.startswith("/"):
-        is_someones = home and (folders.is_personal or tail.startswith(("/Users/", "/home/")))
-        start = "" if is_someones or not is_outside(workspace.relative(tail)) else None
+        is_ours = not is_outside(workspace.relative(tail)) or (home and _is_another_checkouts(host, tail))
+        start = "" if is_ours or (home and folders.is_personal) else None
     if start is None:
         return None
     inside = workspace.relative(path := posixpath.join(workspace.root, start, tail))
     return posixpath.normpath(path) if is_outside(inside) else inside
+
+
+def _is_another_checkouts(host: Host, path: str) -> bool:
+    """Whether an absolute path leads to a file of this project, through a folder in somebody's home."""
+    names = path.split("/")
+    return names[1] in ("Users", "home") and any(
+        host.workspace.is_file("/".join(names[at:])) for at in range(4, len(names) - 1)
+    )
 
 
 def _fault_of(host: Host, path: str, is_direct: bool) -> ScriptFault | None:
@@ -95,6 +103,9 @@ def _fault_of(host: Host, path: str, is_direct: bool) -> ScriptFault | None:
         # What a build or an installation makes is absent from a fresh checkout.
         if re.search(_BUILT, path) or (not is_outside(path) and git.Git(host.workspace.root).ignored([path])):
             return None
+        if is_outside(path) and _is_another_checkouts(host, path):
+            reason = f'the path of "{name}" is that of another checkout'
+            return ScriptFault("script-missing", reason, "start the path from the project's folder")
         return ScriptFault(
             "script-missing", f'its script "{name}" is not there', "correct the path, or remove the hook"
         )
