@@ -29,6 +29,11 @@ class Term(NamedTuple):
     places: tuple[int, ...]
     is_word: bool = False
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether it is one word or character that says what the question is about."""
+        return len(self.places) == 1 and self.weight >= _CHARACTER
+
 
 def spaced(text: str) -> str:
     """The text with plain forms of full-width letters, and spaces around the characters that count as words."""
@@ -53,7 +58,8 @@ def terms_of(question: str) -> list[Term]:
     rest, dates = split_dates(question)
     words = words_of(rest)
     found = [*(Term(f'"{" ".join(words_of(date))}"', 1.0, ()) for date in dates), *_terms(words, COMMON)]
-    found = found or list(_terms(words, frozenset()))
+    # A question of nothing but common words is still looked up, though none of them is telling.
+    found = found or [term._replace(places=()) for term in _terms(words, frozenset())]
     return list({term.match: term for term in found}.values())[:_MOST_TERMS]
 
 

@@ -9,11 +9,12 @@ re s same shall she should so some such t than that the their theirs them themse
 through to too under until up us ve very was wasn we were weren what when where which while who whom whose why will
 with would wouldn you your yours yourself
 """
-# Words with which one asks about anything at all. They are often rare in notes, and would then pass for telling ones.
+# Words with which one greets, agrees, or asks about anything at all. They are often rare in notes, and would then pass for telling ones.
 _ASKING = """
 according anything ask asked consider considered currently describe described discuss discussed explain get give got
 happen happened kind kinds know likely make mention mentioned need probably recall recently regarding remember remind
 said say show something sort specific take talk talked tell thing things think told type types use used want way ways
+ahead bye continue exactly fine good great hello hey hi ok okay sorry sounds sure thank thanks try wait yeah yep yes
 """
 # The stemmer knows only regular endings, and a question says "buy" where the note says "bought".
 _IRREGULAR = """
@@ -39,7 +40,7 @@ two/2 three/3 four/4 five/5 six/6 seven/7 eight/8 nine/9 ten/10
 """
 
 COMMON = frozenset([*_GRAMMAR.split(), *"的了是吗呢吧啊呀么嗎麼什哪我你他她它们們这這那在和与與把被就都也很请請怎"])
-ASKING = frozenset([*_ASKING.split(), *"帮幫下个個些有还還记記得说說过過要想能给給一"])
+ASKING = frozenset([*_ASKING.split(), *"帮幫下个個些有还還记記得说說过過要想能给給一好谢謝不"])
 _FORMS = {word: group.split("/") for group in (_IRREGULAR + _SAME).split() for word in group.split("/")}
 
 
