@@ -13,11 +13,12 @@ from pathlib import Path
 
 from evolvelint.cli.arguments import registry_from, request_from
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
-from evolvelint.engine import workspace
+from evolvelint.engine import discovery, session, workspace
 from evolvelint.engine.registry import Registry
-from evolvelint.hosts.hooks import Call, Verdict, protocol_of
+from evolvelint.hosts.hooks import Call, HookProtocol, Verdict, protocol_of
 from evolvelint.model import UsageError
 from evolvelint.reports import wording
+from evolvelint.search import active
 from evolvelint.subjects.autopilot import prompt
 from evolvelint.write_guard import answers
 
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-reflect", action="store_true", help="never ask; a write with a new error is still denied")
     add("--learned", metavar="DIR", help="add the rules in DIR/learned.json to each prompt")
+    add("--recall", action="store_true", help="add the notes that bear on each prompt")
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -60,7 +62,7 @@ def _reply(fields: dict[str, object], arguments: argparse.Namespace) -> object:
     if not (call := protocol.read(fields)):
         return None
     if call.moment == "prompt":
-        text = "\n\n".join(filter(None, _for_prompt(call, arguments)))
+        text = "\n\n".join(filter(None, _for_prompt(call, arguments, protocol, registry)))
         return protocol.reply(call, Verdict("context", text)) if text else None
     setup = answers.Setup(
         protocol, registry, partial(request_from, arguments), arguments.config, not arguments.no_reflect
@@ -80,10 +82,18 @@ def _registry(arguments: argparse.Namespace) -> tuple[Registry, str]:
         return Registry(autoload=not arguments.no_plugins), str(error)
 
 
-def _for_prompt(call: Call, arguments: argparse.Namespace) -> list[str]:
+def _for_prompt(call: Call, arguments: argparse.Namespace, protocol: HookProtocol, registry: Registry) -> list[str]:
     """The texts to add to a prompt."""
     texts = []
     if arguments.learned:
         folder = workspace.Workspace(Path(call.project or call.cwd, os.path.expanduser(arguments.learned)))
         texts.append(prompt.rules_for_prompt(folder, (arguments.now or datetime.now()).astimezone(UTC)))
+    if arguments.recall and call.is_private:
+        request = request_from(arguments)
+        finder = discovery.Discovery(registry, request.environ if request.home else {})
+        folder = finder.open(Path(call.project)) if call.project else finder.locate([call.cwd])[0]
+        opened = session.Session(folder, request, registry)
+        host = opened.workspace._host(arguments.caller)
+        outside = host.memory_folders() if protocol.loads_memory_folders(host) else ()
+        texts.append(active.notes_for(opened, call.prompt, arguments.caller, outside))
     return texts

@@ -13,9 +13,11 @@ from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine.session import Session
 from evolvelint.hosts.hooks import Hook, HookCommand, Step, protocol_of
 from evolvelint.model import Skip, UsageError
+from evolvelint.search import hits
 
 GUARD = Hook("guard", "the write guard", ("before", "after"))
 LEARNED = Hook("learned", "the learned rules", ("prompt",), "--learned")
+RECALL = Hook("recall", "active recall", ("prompt",), "--recall")
 
 _HOST_SECONDS = 600
 
@@ -24,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--hook", action="store_true", help="set up the write guard in the host that works here")
     add("--learned", metavar="DIR", help="have the host add the rules in DIR/learned.json to each prompt")
+    add("--recall", action="store_true", help="have the host add the notes that bear on each prompt")
     add("--remove", action="store_true", help="take the named hooks off again")
 
 
@@ -36,6 +39,8 @@ def wanted(arguments: argparse.Namespace) -> dict[Hook, list[list[str]]]:
         if not arguments.remove and not os.path.isdir(arguments.learned):
             raise UsageError(f"no such folder: '{arguments.learned}'")
         hooks[LEARNED] = [[LEARNED.flag, os.path.abspath(arguments.learned)]]
+    if arguments.recall:
+        hooks[RECALL] = [[RECALL.flag]]
     return hooks
 
 
@@ -58,6 +63,9 @@ def steps(session: Session, names: Iterable[str], arguments: argparse.Namespace)
             skipped.append(Step("", "", None, f"{host.title} was left as it is: {reason}"))
     if not done:
         raise UsageError("; ".join(step.note for step in skipped))
+    if RECALL in hooks and not arguments.remove:
+        # The first prompt is then not the one that waits for the index.
+        hits.prepare(session)
     return done + skipped
 
 

@@ -44,6 +44,7 @@ class Call(NamedTuple):
     stays_inside: bool = False  # whatever its name says, the tool reaches only other agents and the user
     changes_skills: bool = False  # in files that the call does not name
     can_ask: bool = False  # the host can put a question to the owner
+    is_private: bool = True  # a person speaks, in a conversation to which the host gives the agent's memory
 
 
 class Verdict(NamedTuple):
@@ -129,6 +130,10 @@ class HookProtocol:
 
     def take_off(self, host: Host, hooks: Sequence[Hook]) -> Step:
         raise NotImplementedError
+
+    def loads_memory_folders(self, host: Host) -> bool:
+        """Whether the agent now gets the memory that `Host.memory_folders` names."""
+        return True
 
     def is_settings_file(self, path: str) -> bool:
         """Whether a file can switch our hooks off."""

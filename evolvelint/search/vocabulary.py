@@ -9,7 +9,8 @@ re s same shall she should so some such t than that the their theirs them themse
 through to too under until up us ve very was wasn we were weren what when where which while who whom whose why will
 with would wouldn you your yours yourself
 """
-# Words with which one greets, agrees, or asks about anything at all. They are often rare in notes, and would then pass for telling ones.
+# Words with which one greets, agrees, or asks about anything at all. They are often rare in notes, and would then pass
+# for telling ones.
 _ASKING = """
 according anything ask asked consider considered currently describe described discuss discussed explain get give got
 happen happened kind kinds know likely make mention mentioned need probably recall recently regarding remember remind

@@ -41,6 +41,24 @@ function run([program, ...words], call) {
   });
 }
 
+// What shows who is speaking and who reads the answer. Without it, no memory is recalled.
+function conversationOf(api, context) {
+  try {
+    const { agentId, sessionKey, trigger, channel, inputProvenance } = context;
+    const routes = [api.config, ...(api.config?.bindings ?? [])];
+    return {
+      key: sessionKey,
+      trigger,
+      channel,
+      origin: inputProvenance?.kind,
+      chat_type: api.runtime.agent.session.getSessionEntry({ agentId, sessionKey })?.chatType,
+      groups_in_main: routes.some((route) => route?.session?.groupScope === "main"),
+    };
+  } catch {
+    return {};
+  }
+}
+
 export default {
   id: "evolvelint",
   name: "evolvelint",
@@ -49,9 +67,9 @@ export default {
     const commandsOn = (moment) => Object.values(hooks ?? {}).filter((hook) => hook?.on === moment);
 
     // The commands' answers, as a function that gives the texts of one kind.
-    async function ask(moment, context, fields) {
+    async function ask(commands, context, fields) {
       const answers = await Promise.all(
-        commandsOn(moment).map(async ({ command }) => {
+        commands.map(async ({ command }) => {
           try {
             const cwd = context?.workspaceDir ?? api.runtime.agent.resolveAgentWorkspaceDir(api.config, context?.agentId);
             return JSON.parse((await run(command, { ...fields, cwd, program: process.argv[1] })) || "{}");
@@ -67,7 +85,7 @@ export default {
     api.on("before_tool_call", async (event, context) => {
       // This `exec` takes JavaScript, and each tool that the script uses comes here on its own.
       if (event?.toolKind === "code_mode_exec") return;
-      const texts = await ask("tool", context, {
+      const texts = await ask(commandsOn("tool"), context, {
         hook_event_name: "before_tool_call",
         tool_name: event?.toolName,
         tool_input: event?.params,
@@ -84,8 +102,14 @@ export default {
     if (commandsOn("prompt").length) {
       api.on("before_prompt_build", async (event, context) => {
         const prompt = event?.currentUserMessage ?? event?.prompt;
-        const texts = (await ask("prompt", context, { hook_event_name: "before_prompt_build", prompt }))("context");
-        if (texts.length) return { appendSystemContext: texts.join("\n\n") };
+        const fields = { hook_event_name: "before_prompt_build", prompt, conversation: conversationOf(api, context) };
+        const textOf = async (areNotes) => {
+          const commands = commandsOn("prompt").filter((hook) => (hook === hooks.recall) === areNotes);
+          return (await ask(commands, context, fields))("context").join("\n\n") || undefined;
+        };
+        // Recalled notes go with the message. In the system prompt they would rank as orders, and spoil its cache.
+        const [appendSystemContext, prependContext] = await Promise.all([textOf(false), textOf(true)]);
+        return { appendSystemContext, prependContext };
       });
     }
   },

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.claude_code.settings import config_folder, json_object
+from evolvelint.hosts.claude_code.settings import config_folder, json_object, settings
 from evolvelint.hosts.surroundings import project_above
 
 _LONGEST_NAME = 200  # a longer one is cut, and gets a hash
@@ -26,6 +26,12 @@ def folders(host: Host) -> list[str]:
         pattern = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}-*"
         found = list(Path(host.workspace.root, user, "projects").glob(f"{pattern}/memory"))
     return [str(it) for it in found if len(found) == 1 and it.is_dir()]
+
+
+def is_on(host: Host) -> bool:
+    values = settings(host).values
+    switch = {**host.environ, **values.get("env", {})}.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    return values.get("autoMemoryEnabled") is not False and str(switch).lower() not in ("1", "true", "yes", "on")
 
 
 def _repository(host: Host) -> str:

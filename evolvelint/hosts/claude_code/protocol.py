@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from evolvelint.formats.replacements import replaced_in_turn, replacement, reverted
-from evolvelint.hosts.claude_code import tools
+from evolvelint.hosts.claude_code import auto_memory, tools
 from evolvelint.hosts.hook_settings import SettingsProtocol
 from evolvelint.hosts.hooks import Call, Fields, Moment, Write, absolute, object_at, text_at, whole_write
+
+if TYPE_CHECKING:
+    from evolvelint.hosts.base import Host
 
 
 class ClaudeCodeHooks(SettingsProtocol):
@@ -35,6 +38,9 @@ class ClaudeCodeHooks(SettingsProtocol):
             before = response.get("originalFile", response.get("originalFileContents"))
             return call._replace(writes=_writes(call.tool, absolute(path, call.cwd), given, before))
         return call
+
+    def loads_memory_folders(self, host: Host) -> bool:
+        return auto_memory.is_on(host)
 
     def off_switch(self, settings: Mapping[str, Any]) -> str | None:
         return "disableAllHooks" if settings.get("disableAllHooks") else None

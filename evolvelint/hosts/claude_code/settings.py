@@ -16,7 +16,13 @@ _DEFAULT_FRACTION = 0.01
 _SMALL_WINDOW_CHARS = 8000
 _SMALL_WINDOW_MODEL = r"claude-(3|[a-z]+-4-[0-6]\b)(?!.*\[1m\])"
 _THAT_COUNT = frozenset(
-    {"skillListingBudgetFraction", "skillListingMaxDescChars", "skillOverrides", "claudeMdExcludes"}
+    {
+        "skillListingBudgetFraction",
+        "skillListingMaxDescChars",
+        "skillOverrides",
+        "autoMemoryEnabled",
+        "claudeMdExcludes",
+    }
     | {"disableBundledSkills", "enabledPlugins", "env", "model"}
 )
 

@@ -35,12 +35,17 @@ if TYPE_CHECKING:
 
 _TO_OTHER_AGENTS = ("sessions_send",)
 _WORKSHOP_WRITES = ("create", "patch", "update", "apply", "restore_collection")
+_NOT_PRIVATE = ("group", "channel", "subagent", "cron")
 _TEMPLATES = "docs/reference/templates"
 
 
 class OpenClawHooks(HookProtocol):
     events: ClassVar[Mapping[Moment, str]] = {"before": "before_tool_call", "prompt": "before_prompt_build"}
     _program = ""  # the script that the running OpenClaw was started from
+
+    def read(self, fields: Fields) -> Call | None:
+        call = super().read(fields)
+        return call and call._replace(is_private=_is_private(object_at(fields, "conversation")))
 
     def project(self, fields: Fields) -> str:
         return text_at(fields, "cwd")
@@ -95,6 +100,18 @@ class OpenClawHooks(HookProtocol):
             with suppress(OSError, ValueError):
                 return (package / _TEMPLATES / name).read_text(encoding="utf-8")
         return ""
+
+
+def _is_private(conversation: Fields) -> bool:
+    """OpenClaw keeps MEMORY.md from groups, channels, subagents and scheduled runs. In doubt, it is not private."""
+    key = text_at(conversation, "key").lower()
+    parts = key.split(":")[2:] if key.startswith("agent:") else key.split(":")
+    is_shared = any(it in _NOT_PRIVATE or it.startswith("guild-") or it.endswith("@g.us") for it in parts)
+    # Where groups are routed to the main session, its key no longer says who reads the answer.
+    is_unclear = conversation.get("groups_in_main") and text_at(conversation, "channel") not in ("", "webchat")
+    if not parts or not key or is_shared or is_unclear or text_at(conversation, "chat_type") in _NOT_PRIVATE:
+        return False
+    return text_at(conversation, "trigger") in ("", "user") and text_at(conversation, "origin") in ("", "external_user")
 
 
 def _located(path: str, cwd: str) -> str:
