@@ -12,8 +12,9 @@ from evolvelint.subjects.learnings.entries import Learning
 from evolvelint.subjects.learnings.folder import Learnings, links_of
 
 _LEAST_LETTERS = 10  # of a summary or an error message; "exit code 1" could be anything
-# The share of the shorter summary's words that two linked entries must have in common.
-_SHARED_BY_ERRORS, _SHARED_BY_LESSONS = 0.12, 0.25
+# The share of the shorter summary's words that two linked entries need in common; less if one says that it recurred.
+_SHARED, _SHARED_IF_AGAIN = 0.25, 0.12
+_AGAIN = re.compile(r"(?i)\b(again|recurr|repeated|same)|再次|复发|復發|重复|又")
 
 
 def group_of(learnings: Learnings, names: Sequence[str]) -> list[Learning]:
@@ -70,9 +71,9 @@ def _is_alike(entry: Learning, other: Learning) -> bool:
         return False
     # An error's heading names what failed, and a lesson's only its category.
     is_error = entry.id.startswith("ERR")
-    one, two = (key_words(f"{it.title if is_error else ''} {it.text('summary')}") for it in (entry, other))
-    fewest = min(len(one), len(two))
-    return len(one & two) >= fewest * (_SHARED_BY_ERRORS if is_error else _SHARED_BY_LESSONS)
+    texts = [f"{it.title if is_error else ''} {it.text('summary')}" for it in (entry, other)]
+    one, two = map(key_words, texts)
+    return len(one & two) >= min(len(one), len(two)) * (_SHARED_IF_AGAIN if _AGAIN.search(texts[0]) else _SHARED)
 
 
 def is_exact(group: Sequence[Learning]) -> bool:

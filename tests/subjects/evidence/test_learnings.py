@@ -119,6 +119,12 @@ PATTERNS = {
         + entry(C, "Invoice bounced", more=f"- See Also: {B}"),
         [],
     ),
+    "links to what is merely near": (
+        entry(A, "The kiln door hinge squeaks when opened quickly on cold mornings", more=f"- See Also: {B}")
+        + entry(B, "Delivery of kiln shelves arrived cracked, unsigned and three weeks late", more=f"- See Also: {C}")
+        + entry(C, "Our kiln insurance invoice bounced since nobody renewed the card"),
+        [],
+    ),
     "by a dated count": (entry(A, more=f"- Recurrence-Count: 4\n{SEEN}"), [("graduate", A)]),
     "a bare count": (entry(A, more="- Recurrence-Count: 9"), [("miscounted", A)]),
     "a low count": (entry(A, more="- Recurrence-Count: 1") + entry(B), [("miscounted", A)]),
