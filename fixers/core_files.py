@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from evolvelint import Create, Finding, Host, Operation, Skip, Summary, fixer
+from evolvelint import Create, FileFate, Finding, Host, Move, Operation, Skip, Summary, Workspace, fixer
 from evolvelint.subjects.core.files import template
 from evolvelint.subjects.memory import files, fitting, wording
 
@@ -19,6 +19,22 @@ def create_from_template(finding: Finding) -> Iterator[Operation]:
     if finding.path == finding.subject:  # otherwise it is there under another spelling
         yield Create(finding.path, template(finding.path))
         yield Summary(f"create {finding.path} from a short template")
+
+
+@fixer("core-file-missing", level=2)
+def correct_case(finding: Finding, workspace: Workspace) -> Iterator[Operation]:
+    """Rename it to the name that the host looks for."""
+    if (expected := finding.data.get("expected")) and workspace.entries().get(finding.path) == "file":
+        yield Move(finding.path, expected)
+        yield Summary(f"rename it to {expected}")
+
+
+@fixer("core-file-unreadable", level=1)
+def save_as_utf8(finding: Finding, workspace: Workspace) -> Iterator[Operation]:
+    """Save it as UTF-8."""
+    document = workspace.read(finding.path)
+    if finding.data["cause"] == "encoding" and not document.problem:
+        yield document.save_as_utf8()
 
 
 @fixer("core-file-truncated", level=2)
@@ -39,9 +55,29 @@ def _fitted(finding: Finding, hosts: Sequence[Host], now: datetime) -> Iterator[
     host, fate = next(
         (it, fate) for it in hosts for fate in it.files() if (it.name, fate.path) == (finding.hosts[0], finding.path)
     )
-    if fate.cause == "shared" and fate.limit < _LEAST_ROOM:
-        raise Skip("the files before it leave it almost no room, so they must shrink")
-    plan = fitting.Fitting(files.Memory(host.workspace), fate, now.date())
-    yield from plan.operations()
-    moved = " and ".join(wording.counted(number, kind) for kind, number in plan.counts.items())
-    yield Summary(f"move {moved} to {plan.folder}/, leaving the standing rules and links")
+    memory = files.Memory(host.workspace)
+    if fate.cause == "shared" and (fate.limit < _LEAST_ROOM or memory.file(fate.path)):
+        plans = list(_shares(host, fate, memory, now))
+    else:
+        plans = [fitting.Fitting(memory, fate, now.date())]
+    steps = []
+    for plan in plans:
+        yield from plan.operations()
+        moved = " and ".join(wording.counted(number, kind) for kind, number in plan.counts.items())
+        steps.append(f"{moved} to {plan.folder}/")
+    yield Summary(f"move {', and '.join(steps)}, leaving the standing rules and links")
+
+
+def _shares(host: Host, starved: FileFate, memory: files.Memory, now: datetime) -> Iterator[fitting.Fitting]:
+    """The largest files of its budget shrink until there is room for all. Memory is left whole."""
+    budget = next((it for it in host.budgets() if starved.path in it.paths and it.size > it.limit), None)
+    excess = budget.size - budget.limit if budget else 0
+    sharing = [it for it in host.files() if budget and it.path in budget.paths and not memory.file(it.path)]
+    sizes = [min(it.size, it.limit) if it.cause == "size" else it.size for it in sharing]
+    caps = range(max(sizes, default=0), _LEAST_ROOM, -100)
+    cap = next((cap for cap in caps if sum(max(size - cap, 0) for size in sizes) >= excess), None)
+    if not budget or cap is None:
+        raise Skip("the files before it leave it almost no room, and cannot shrink enough")
+    for fate in sharing:
+        if fate.size > cap:
+            yield fitting.Fitting(memory, fate._replace(limit=cap), now.date())

@@ -6,7 +6,13 @@ from evolvelint import Finding, Operation, Skill, Summary, fixer
 from evolvelint.subjects.skills.description import escape_dashes, misreading, quote_description, spell_out_escapes
 from evolvelint.subjects.skills.syntax import frontmatter_faults, repair_frontmatter
 from evolvelint.subjects.skills.verify import refuse_link, verified
-from evolvelint.subjects.skills.wording import describe, first_paragraph, labelled_description, name_after_folder
+from evolvelint.subjects.skills.wording import (
+    describe,
+    first_paragraph,
+    labelled_description,
+    name_after_folder,
+    outline,
+)
 
 _UNDESCRIBED = ("absent", "no-description")
 
@@ -82,6 +88,14 @@ def describe_from_label(finding: Finding, skill: Skill) -> Iterator[Operation]:
 def describe_from_paragraph(finding: Finding, skill: Skill) -> Iterator[Operation]:
     """Add a description from the body's first paragraph."""
     if finding.data["cause"] in _UNDESCRIBED and (text := first_paragraph(skill)):
+        yield from verified(skill, [describe(skill, text)])
+
+
+@fixer("skill-frontmatter", level=2)
+@fixer("skill-description", level=2)
+def describe_from_outline(finding: Finding, skill: Skill) -> Iterator[Operation]:
+    """Add a description from the body's title and topics."""
+    if finding.data["cause"] in _UNDESCRIBED and not first_paragraph(skill) and (text := outline(skill)):
         yield from verified(skill, [describe(skill, text)])
 
 

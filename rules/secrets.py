@@ -19,6 +19,10 @@ def secret_exposed(credentials: Sequence[Credential]) -> Iterator[Finding]:
     A known shape is an error: a provider's key or token, a JSON Web Token, a private key, a bot token, a webhook,
     or a password in a URL. A random-looking value after a label such as `password:` is a warning. Placeholders and
     the examples in vendors' manuals are passed over. The finding gives the place and the kind, never the value.
+
+    The L2 fix moves it to a file in `.secrets/`, which only its owner can read and git ignores, and leaves a note of
+    that file wherever it stood, backups and archives included. It says if git has seen the credential: the history
+    keeps it, so it must be rotated. A setting that a program reads is left for you.
     """
     for credential in credentials:
         what = f"holds {credential.kind}" if credential.certain else f"seems to hold {credential.kind}"

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evolvelint.fixing.draft import Draft
 from evolvelint.formats.document import Document
-from evolvelint.formats.secrets import find_secrets
+from evolvelint.formats.secrets import MASK, SECRETS_FOLDER, find_secrets
+from evolvelint.subjects.core import kept_credentials
 
 _CONTEXT = 3
 # Past this many differing lines difflib's search takes minutes, so the block is shown as replaced.
@@ -23,10 +24,14 @@ def _quotable(document: Document) -> str:
 
 def diff_of(draft: Draft, *, private: bool) -> str:
     lines = [f"rename {_on_one_line(origin)} => {_on_one_line(path)}\n" for origin, path in draft.moves()]
+    kept = kept_credentials.kept_in(draft.view())
     for path, new in draft.rewritten().items():
         old = draft.before(path)
         source = f"a/{_on_one_line(old.path)}" if old else "/dev/null"
         lines += [f"--- {source}\n", f"+++ b/{_on_one_line(path)}\n"]
+        if path.startswith(f"{SECRETS_FOLDER}/") and not path.endswith("/.gitignore"):
+            lines.append("# a credential, which is never shown\n")
+            continue
         if old and old.encoding != new.encoding:
             lines.append(f"# saved as {new.encoding} instead of {old.encoding}\n")
         before, after = old.text if old else "", new.text
@@ -34,16 +39,20 @@ def diff_of(draft: Draft, *, private: bool) -> str:
             before, after = _quotable(old) if old else "", _quotable(new)
             if (old.text if old else "")[len(before) :].lstrip() != new.text[len(after) :].lstrip():
                 lines.append("# changes to private text are not shown; --diff shows them\n")
-        lines += _hunks(_split(_masked(before)), _split(_masked(after)))
+        lines += _hunks(_split(_masked(before, kept)), _split(_masked(after, kept)))
     return "".join(lines)
 
 
-def _masked(text: str) -> str:
+def _masked(text: str, kept: Iterable[str]) -> str:
     """Masked before it is cut into hunks, where a line of a private key would not be known for one."""
-    for secret in reversed(find_secrets(text)):
-        if line_ends := text.count("\n", secret.start, secret.end):
-            text = text[: secret.start] + "\n".join(["[masked]"] * (line_ends + 1)) + text[secret.end :]
-    return text
+    spans = [(it.start, it.end) for it in find_secrets(text)]
+    spans += [match.span() for match in kept_credentials.places_of(kept, text)]
+    parts, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            parts += [text[position:start], "\n".join([MASK] * (text.count("\n", start, end) + 1))]
+        position = max(position, end)
+    return "".join([*parts, text[position:]])
 
 
 def _on_one_line(path: str) -> str:

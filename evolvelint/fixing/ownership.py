@@ -30,6 +30,11 @@ def follow_folder(path: str, folder: str) -> None:
             os.fchmod(descriptor, stat.S_IMODE(mode) | (0o070 if stat.S_ISDIR(mode) else 0o060))
 
 
+def close_to_others(path: str) -> None:
+    with suppress(PermissionError), system.opened(path) as descriptor:  # a file system without modes
+        os.fchmod(descriptor, 0o600)
+
+
 def make_folder(folder: str, like: str) -> None:
     """Create a folder with the owner, group and mode of the folder `like`, whatever our umask."""
     status = os.stat(like)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from evolvelint.engine.lint import Pass
@@ -14,6 +14,8 @@ from evolvelint.formats.jsonl import parse_json
 from evolvelint.formats.yaml_tree import parse_yaml
 from evolvelint.hosts.base import Host, Load
 from evolvelint.hosts.loads import of_skills
+from evolvelint.subjects.core import kept_credentials
+from evolvelint.subjects.skills.put_away import SWITCHED_OFF, put_away_in
 
 
 class Harm(NamedTuple):
@@ -37,8 +39,12 @@ def review(before: Pass, after: Pass, draft: Draft, fixes: Sequence[Fix]) -> Rev
                 found.append(Harm(path, f"it would leave {path} unparsable"))
             elif now < was or (path.endswith(".md") and old.frontmatter.state != new.frontmatter.state):
                 opened.add(path)
+    found += _credentials_brought_back(draft)
     skill_files = [path for path in draft.layers if path.rpartition("/")[2].lower() == "skill.md"]
     renamed = dict(draft.moves())
+    # Someone approves each L2 fix, so only such a fix may mean to stop a skill.
+    approved = {path for fix in fixes if fix.level >= 2 for path in fix.paths}
+    switched_off = approved & {new for old, new in renamed.items() if new == old + SWITCHED_OFF}
     for old_host, new_host in zip(before.fixtures.get("hosts"), after.fixtures.get("hosts"), strict=False):
         try:
             loaded, loading = _loads(old_host, skill_files), _loads(new_host, skill_files)
@@ -49,9 +55,29 @@ def review(before: Pass, after: Pass, draft: Draft, fixes: Sequence[Fix]) -> Rev
         if old_host._fault or new_host._fault:
             return Review([Harm(path, "a host model crashed on the result") for path in draft.layers], opened)
         loaded = [load._replace(path=renamed.get(load.path, load.path)) for load in loaded]
-        found += [_stopped(load, new_host.title) for load in _lost(loaded, loading)]
+        stopped = (load for load in _lost(loaded, loading) if load.path not in switched_off)
+        found += [_stopped(load, new_host.title) for load in stopped]
+        found += _revived(after, _lost(loading, loaded))
         opened |= {load.path for load in _lost(loading, loaded) if load.kind != "file"}
     return Review(found + list(_added_errors(before, after, fixes, opened)), opened)
+
+
+def _credentials_brought_back(draft: Draft) -> Iterator[Harm]:
+    """One that was moved out must not return from git, a backup or the journal. It may move with its line."""
+    if not (kept := kept_credentials.kept_in(draft.base)):
+        return
+    texts = {path: new.text for path, new in draft.rewritten().items() if path not in kept.values()}
+    earlier = (old.text for path in texts if (old := draft.before(path)))
+    there = {match[0] for text in earlier for match in kept_credentials.places_of(kept, text)}
+    for path, text in texts.items():
+        for value in {match[0] for match in kept_credentials.places_of(kept, text)} - there:
+            yield Harm(path, f"it would write the credential that is kept in {kept[value]} into {path}")
+
+
+def _revived(after: Pass, started: Iterable[Load]) -> Iterator[Harm]:
+    for load in started:
+        if load.kind == "skill" and put_away_in(after.workspace, load.path):
+            yield Harm(load.path, f"{load.path} was put away, and would load again")
 
 
 def _faults(document: Document) -> int:

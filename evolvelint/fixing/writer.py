@@ -19,6 +19,7 @@ from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.journal import Attempt, Digest, Journal, Step
 from evolvelint.fixing.trust import Change
+from evolvelint.formats.secrets import SECRETS_FOLDER
 
 # An agent that appends a line holds the file for far less than this.
 PATIENCE_SECONDS = 0.25
@@ -129,6 +130,8 @@ class Writer:
             self._stage(spare, content, template := self._template(step))
             if not template:
                 ownership.follow_folder(spare, os.path.dirname(target))
+            if step.path.startswith(f"{SECRETS_FOLDER}/") and not step.path.endswith("/.gitignore"):
+                ownership.close_to_others(spare)
             begin(None, step.new)
             with recording(Change(step.path, b"", content)):
                 system.rename_new(spare, target)

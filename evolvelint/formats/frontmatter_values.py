@@ -141,6 +141,11 @@ def _guess_at_closing(entry: str, value: str, end: int, step: Step, top: str | N
     if re.fullmatch(r'"[^"\n]*",', value):
         step = step._replace(message="a comma follows a quoted value", offset=end - 1)
         return step._replace(repaired=entry[: end - 1] + entry[end:], summary="remove the comma", level=JUDGEMENT)
+    parts = re.fullmatch(r'"([^"\\\n]*+)"((?:[ \t\r]*+\n[ \t]++[^\s#-].*+)++)', value)
+    if parts and top in PROSE_KEYS and not re.search(r"\n[ \t]++[\w-]+:\s", parts[2]):
+        joined = in_quotes(" ".join(f"{parts[1]} {parts[2]}".split()))
+        repaired = entry[: end - len(value)] + joined + entry[end:]
+        return step._replace(repaired=repaired, summary="quote the lines below with the value", level=JUDGEMENT)
     if re.match(r"[\[{]\s*+[\w\"'{]", value) and (closers := _unclosed(value)):
         repaired = entry[:end] + closers + entry[end:]
         tree = parse_block(repaired)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 MASK = "[masked]"
+SECRETS_FOLDER = ".secrets"  # where a fix keeps a credential: private to its owner, and never shown
 
 _ALNUM, _URL_SAFE, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
 # What each is, the prefixes that announce it, and what follows the prefix.
@@ -55,9 +56,24 @@ _PRIVATE_KEY = (
     r"(?:(?:\s|\\[rn])++[A-Za-z-]{1,20}: [^\n\\]{0,80}){0,3}((?:(?:[\s>]|\\[rn])*+[A-Za-z0-9+/=]{16,}+)++)"
 )
 _URL_PASSWORD = r"://[^\s/:@\"'<>]{0,100}+:([^\s/@\"'<>`]{3,200}+)@[\w\[]"
-_LABELS = "api[ _-]?key|access[ _-]?key|secret(?:[ _-]?key)?|token|pass(?:word|wd|phrase)|密码|密碼|密钥|令牌"
-_LABEL_SIGNS = ("key", "secret", "token", "pass", "bearer ", "密", "令牌")
-_ASSIGNMENT = rf"(?ai)({_LABELS})[*`\"' ]{{0,4}}[:=：][*`\"' \t]{{0,6}}([!#-&*-+.-:=?-Z^_a-z~-]{{8,200}}+)"
+_PASSWORD_WORDS = (
+    *("password", "passwd", "passwort", "passphrase", "passcode", "senha", "contraseña", "mot de passe", "пароль"),
+    *("密码", "密碼", "口令", "授权码", "授權碼", "パスワード", "비밀번호"),
+)
+_SHORT_LABELS = ("pass", "pwd", "pw")  # these have other meanings too
+_PASSWORD_LABELS = "|".join((*_PASSWORD_WORDS, *(rf"(?<![a-z]){it}" for it in _SHORT_LABELS)))
+_KEY_LABELS = "(?:api|access|private|app)[ _-]?key|secret(?:[ _-]?key)?|token|токен|ключ|[密秘金][钥鑰]|令牌"
+_LABELS = "|".join((_KEY_LABELS, *_PASSWORD_WORDS))
+PASSWORD_SIGNS = ("pass", "pw", *(word for word in _PASSWORD_WORDS if "pass" not in word))
+_LABEL_SIGNS = ("key", "secret", "token", "bearer ", "токен", "ключ", "钥", "鑰", "令牌", *PASSWORD_SIGNS)
+_ASSIGNMENT = rf"(?i)({_LABELS})[*`\"' ]{{0,4}}[:=：][*`\"' \t]{{0,6}}([!#-&*-+.-:=?-Z^_a-z~-]{{8,200}}+)"
+# A password may hold almost any sign, but `&name=` starts the next field of a query.
+_PASSWORD = (
+    rf"(?i)({_PASSWORD_LABELS})[*`\"' ]{{0,4}}([:=：]|(?<= )is |[是为為])[*`\"' \t]{{0,6}}+"
+    r"((?:(?![&;,]\w{1,20}=)[!#-&(-;=?-_a-{}~]){6,200}+)"
+)
+_LOGIN = r"(?i)user|login|account|ssh|root|admin|@|[账帐帳][号號户]|用[户戶]|登[录錄]|логин"
+_CELL = r"[\s*`]*+([!#-&+-;=?-_a-{}~][!#-&(-;=?-_a-{}~]{5,200}+)[\s`]*"
 _BEARER = r"(?i)(bearer) ([A-Za-z0-9._~+/=-]{20,})"
 
 LONG_WORD = b"a" * 20
@@ -106,6 +122,16 @@ def find_secrets(text: str) -> list[Secret]:
     return kept
 
 
+def may_hold_secret(text: str) -> bool:
+    """Wider than `find_secrets`, for where a wrong guess costs little: any value after a label counts."""
+    labelled = rf"(?i)({_LABELS}|{_PASSWORD_LABELS}|pass|pwd|\b(key|pin|auth|cookie))[*`\"' ]*[:=：|][*`\"' ]*\w"
+    return bool(find_secrets(text) or re.search(labelled, text))
+
+
+def is_password(secret: Secret) -> bool:
+    return secret.label in (*_PASSWORD_WORDS, *_SHORT_LABELS)
+
+
 def word_classes(data: bytes) -> bytes:
     """Letters, digits, `-` and `_` as "a", and all else as a space. Every token then shows as a `LONG_WORD`."""
     return data.translate(_WORD_BYTES)
@@ -133,17 +159,64 @@ def _is_slug(word: str) -> bool:
 
 
 def _labelled(text: str) -> Iterator[Secret]:
-    if not (":" in text or "=" in text or "：" in text or "earer " in text):
-        return
     lowered = text.lower()
-    for sign in _LABEL_SIGNS:
-        if sign in lowered:
-            matches = re.finditer(_BEARER, text) if "bearer " in lowered else ()
-            for match in (*re.finditer(_ASSIGNMENT, text), *matches):
-                value = match[2].rstrip(".:")
-                if _looks_random(value):
-                    yield Secret("a credential", match.start(2), match.start(2) + len(value), match[1].lower())
-            return
+    if not any(sign in lowered for sign in _LABEL_SIGNS):
+        return
+    matches = re.finditer(_BEARER, text) if "bearer " in lowered else ()
+    assigned = re.finditer(_ASSIGNMENT, text) if ":" in text or "=" in text or "：" in text else ()
+    for match in (*assigned, *matches):
+        if _looks_random(value := match[2].rstrip(".:*")):
+            yield Secret("a credential", match.start(2), match.start(2) + len(value), match[1].lower())
+    if any(sign in lowered for sign in PASSWORD_SIGNS):
+        yield from _passwords(text)
+    if "|" in text:
+        yield from _in_tables(text)
+
+
+def _passwords(text: str) -> Iterator[Secret]:
+    for match in re.finditer(_PASSWORD, text):
+        label, value = match[1].lower(), match[3].rstrip(".:,;)]}*\\")
+        if label in _SHORT_LABELS or match[2] not in ":=：":
+            line = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
+            is_mixed = value not in (value.lower(), value.upper()) and not value.istitle()
+            is_plain = label not in _SHORT_LABELS or not re.search(r"[/_]|\.\w{1,4}$", value)
+            if not (is_plain and (is_mixed or re.search(_LOGIN, line) or not label.isascii())):
+                continue
+        if _looks_like_password(value):
+            yield Secret("a credential", match.start(3), match.start(3) + len(value), label)
+
+
+def _in_tables(text: str) -> Iterator[Secret]:
+    """Cells that the head of their column, or the first cell of their row, calls a key or a password."""
+    heads: list[str | None] = []
+    end = -1
+    for row in re.finditer(r"(?m)^\|.*", text):
+        cells = list(re.finditer(r"(?<=\|)[^|]*+", row[0]))
+        labels = [_label_of(cell[0]) for cell in cells]
+        if row.start() != end + 1 or not heads:
+            heads = labels
+        end = row.end()
+        for column, (cell, head) in enumerate(zip(cells, heads, strict=False)):
+            label = head or (labels[0] if column == 1 else None)
+            if label and not labels[column] and (match := re.fullmatch(_CELL, cell[0])):
+                value, start = match[1].rstrip("*"), row.start() + cell.start() + match.start(1)
+                secret = Secret("a credential", start, start + len(value), label)
+                if _looks_like_password(value) if is_password(secret) else len(value) >= 20 and _looks_random(value):
+                    yield secret
+
+
+def _label_of(cell: str) -> str | None:
+    match = re.search(rf"(?i)({_LABELS})[\s*`]*$", cell) if len(cell) < 40 else None
+    return match[1].lower() if match else None
+
+
+def _looks_like_password(value: str) -> bool:
+    """Whether it has a digit, and is no date, measure, version, path, address or piece of code."""
+    if len(value) < 6 or value.startswith(("$", "%", "/", "~", "./", "../", "(", "[", "{", "\\")) or "://" in value:
+        return False
+    if re.search(r"\w[(\[]", value) or re.fullmatch(r"v?\d+([-./:+~]\d+)+\w?|\d+-?(bits?|chars?|days?|digits?)", value):
+        return False
+    return any(map(str.isdigit, value)) and not _is_slug(value.lower().replace(".", "-").replace("/", "-"))
 
 
 def _looks_random(value: str) -> bool:

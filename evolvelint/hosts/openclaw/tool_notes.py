@@ -13,7 +13,7 @@ from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.markdown import Block, Section, parse_markdown
-from evolvelint.formats.secrets import find_secrets
+from evolvelint.formats.secrets import may_hold_secret
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.template_lines import own_lines
 from evolvelint.model import Append, Edit, FileOperation, Finding, Operation, Skip, Summary
@@ -26,12 +26,6 @@ _HEADING = "### Local notes (migrated from TOOLS.md)"
 _NOTICE = "Tool notes are kept in AGENTS.md, under Local notes. Add new ones there, since TOOLS.md is not loaded.\n"
 _FILL = 0.8  # of any limit, which stays below core-file-truncated's warning
 _MOST_TOPICS, _TOPIC_CHARS = 12, 40
-# Wider than secret-exposed: a wrong guess here only keeps a section out of the prompt.
-_SECRET_LABELS = (
-    r"pass(word|wd|wort|phrase|code)?|pwd|secret|token|(api|access|private|app)[ _-]?key|\b(key|pin|auth|cookie)"
-    "|senha|contraseña|mot de passe|пароль|токен|ключ|[密秘金][码碼钥鑰]|授[权權][码碼]|口令|令牌|パスワード|비밀번호"
-)
-_LABELLED_SECRET = rf"(?i)({_SECRET_LABELS})[*`\"' ]*[:=：|][*`\"' ]*\w"
 
 _Located = TypeVar("_Located", Block, Section)
 _Place = tuple[tuple[str, ...], str]  # the titles above a block, and its text
@@ -83,7 +77,7 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
         added = opening + ("" if pointer.strip() in agents else pointer) + "".join(it.text for it in inline)
         return added and "\n" + added.rstrip("\r\n") + "\n"
 
-    inline = [] if private else [section for section in sections if not _holds_secret(section.text)]
+    inline = [] if private else [section for section in sections if not may_hold_secret(section.text)]
     if not _fits(hosts, addition(inline), _FILL):
         # Room is kept for the longest pointer, since its topics depend on which sections are left over.
         topics = sorted({topic for section in sections for topic in section.topics}, key=lambda it: (-len(it), it))
@@ -126,10 +120,6 @@ def _is_more_private(workspace: Workspace, git: Git) -> bool:
         return True
     other_group = agents.st_gid != tools.st_gid and not tools.st_mode & 0o004
     return other_group or git.ignored([TOOLS, AGENTS]) == {TOOLS}
-
-
-def _holds_secret(text: str) -> bool:
-    return bool(find_secrets(text) or re.search(_LABELLED_SECRET, text))
 
 
 def _fits(hosts: Sequence[Host], added: str, share: float) -> bool:
@@ -179,7 +169,7 @@ def _topics(text: str, headings: Sequence[Section]) -> tuple[str, ...]:
     ]
     highest = min((heading.level for heading in own), default=0)
     titles = (heading.title for heading in own if heading.level == highest)
-    return tuple(title for title in titles if len(title) <= _TOPIC_CHARS and not _holds_secret(title))
+    return tuple(title for title in titles if len(title) <= _TOPIC_CHARS and not may_hold_secret(title))
 
 
 def _blocks(document: Document) -> Iterator[tuple[Block, _Place]]:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
+from evolvelint.formats import markdown
 from evolvelint.formats.document import Document
-from evolvelint.formats.secrets import LONG_WORD, Secret, find_secrets, word_classes
+from evolvelint.formats.secrets import LONG_WORD, PASSWORD_SIGNS, Secret, find_secrets, is_password, word_classes
 from evolvelint.hosts.base import Host
 from evolvelint.model import Span
 from evolvelint.subjects.applies import has_memory
@@ -34,6 +35,9 @@ _EXAMPLE_HOSTS = r"(?:localhost|127\.0\.0\.1|[\w.-]*example\b|[\w-]+(?![\w.-]))"
 # Many services call a document's public id a token, as in doc_token.
 _SECRET_TOKEN = r"(?i)(?:access|auth|api|bot|bearer|refresh|gateway|session|secret|personal|github)[ _-]?token\W*$"
 _RUN_OF_THE_ALPHABET = 7
+_PASSWORD_SIGNS = tuple({form.encode().lower() for sign in PASSWORD_SIGNS for form in (sign, sign.title())})
+_TABLE_BYTES = 4000  # how far above a cell its table's head is looked for
+_KNOWN_BY = 24  # an excerpt may cut a long credential short, so it is known by this many characters
 
 
 class Credential(NamedTuple):
@@ -47,11 +51,26 @@ class Credential(NamedTuple):
 @fixture
 def credentials(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -> list[Credential]:
     """Each distinct credential in each core, memory, backup or skill file that the user asked about."""
-    paths = filter(workspace.in_scope, sorted({*agent_texts(workspace.files, memory, hosts), *_memory_copies(memory)}))
+    paths = searched_files(memory, hosts)
     return [credential for path in paths for credential in workspace.read(path).parsed(credentials_in)]
 
 
-def _memory_copies(memory: Memory) -> list[str]:
+def searched_files(memory: Memory, hosts: Sequence[Host]) -> list[str]:
+    workspace = memory.workspace
+    texts = agent_texts(workspace.files, memory, hosts)
+    return sorted(filter(workspace.in_scope, {*texts, *_details(workspace, texts), *memory_copies(memory)}))
+
+
+def _details(workspace: Workspace, texts: Sequence[str]) -> Iterator[str]:
+    """What was moved out of an instruction file to make it fit, as from AGENTS.md to AGENTS.d/."""
+    for path in texts:
+        parent, _, name = (folder := f"{path.removesuffix('.md')}.d").rpartition("/")
+        if name != "SKILL.d" and name in workspace.entries(parent):
+            yield from (it for it in workspace.files(folder) if it.endswith(".md"))
+    yield from (path for path in workspace.scope or () if re.search(r"\.d/[^/]+\.md$", path))
+
+
+def memory_copies(memory: Memory) -> list[str]:
     """The Markdown that came out of memory and is no longer counted as such: backups, repeats and the like."""
     workspace = memory.workspace
     if not has_memory(workspace):
@@ -63,21 +82,42 @@ def _memory_copies(memory: Memory) -> list[str]:
 
 
 def credentials_in(document: Document) -> Sequence[Credential]:
+    first: dict[str, Secret] = {}
+    for secret in secrets_in(document):
+        first.setdefault(document.text[secret.start : secret.end], secret)
+    return tuple(Credential(place_of(document, it), it.kind, not it.label) for it in first.values())
+
+
+def place_of(document: Document, secret: Secret) -> Span:
+    return document.span_at(secret.end - len(document.text[secret.start : secret.end].lstrip()))
+
+
+def secrets_in(document: Document) -> Sequence[Secret]:
+    """Each place where a credential is known by its shape or its label."""
     if not (excerpts := b"\n\n".join(dict.fromkeys(_excerpts(utf8_bytes(document))))):
         return ()
     text = excerpts.decode("utf-8", "replace")
-    found = {text[it.start : it.end]: it for it in find_secrets(text) if not _is_example(text, it)}
-    places: dict[int, Secret] = {}
-    for value, secret in found.items():
-        if secret.label and document.path.endswith("SKILL.md") and re.search(_SAMPLE_PASSWORD, value[:20]):
-            continue
-        places.setdefault(max(document.text.find(value.strip().partition("\n")[0]), 0), secret)
-    return tuple(Credential(document.span_at(offset), it.kind, not it.label) for offset, it in places.items())
+    known = {text[it.start : it.end][:_KNOWN_BY] for it in find_secrets(text) if not _is_example(text, it)}
+    if not known:
+        return ()
+    text = document.text
+    found = (it for it in find_secrets(text) if text[it.start : it.end][:_KNOWN_BY] in known)
+    return [it for it in found if not _is_example(text, it) and not _is_in_a_tutorial(document, it)]
+
+
+def _is_in_a_tutorial(document: Document, secret: Secret) -> bool:
+    """In a skill or a block of code, a password such as attempt1 or 246810 only shows where one goes."""
+    value, in_skill = document.text[secret.start : secret.end], document.path.endswith("SKILL.md")
+    if secret.label and in_skill and re.search(_SAMPLE_PASSWORD, value[:20]):
+        return True
+    if not is_password(secret) or not re.fullmatch(r"[A-Za-z][a-z]+[_-]?\d{1,3}!?|\d+", value):
+        return False
+    return in_skill or (not value.isdigit() and document.parsed(markdown.parse_markdown).in_code(secret.start))
 
 
 def _excerpts(data: bytes) -> Iterator[bytes]:
     """The few stretches of a file where a credential could be, found at the speed of `bytes.find`."""
-    classes, end = word_classes(data) + b" ", 0
+    classes, end, cells = word_classes(data) + b" ", 0, []
     while (start := classes.find(LONG_WORD, end)) >= 0:
         end = classes.find(b" ", start)
         if _is_wordy(data[start:end]):
@@ -86,15 +126,32 @@ def _excerpts(data: bytes) -> Iterator[bytes]:
         while data[end : end + 1] in (b".", b"/", b"+", b":") and classes[end + 1 : end + 2] == b"a":
             end = classes.find(b" ", end + 1)
         yield data[_lead(classes, start) : end + 3 * data.startswith(_ELLIPSES, end)]
-    for label in (b"assword", "密码".encode()):  # a password can be short
-        for start in offsets_of(data, label):
-            if data[start + len(label) : start + 16].lstrip(b"*`\"' ").startswith((b":", b"=", "：".encode())):
+        cells.append(start)
+    lowered = data.lower()
+    for sign in _PASSWORD_SIGNS:  # a password can be short
+        for start in offsets_of(lowered, sign):
+            if re.search(rb"\d", data[start : start + 80]):
                 yield data[_lead(classes, start) : start + 80]
+            cells.append(start)
+    yield from _tables(data, sorted(cells))
     for start in offsets_of(data, b"PRIVATE KEY"):
         yield data[max(start - 40, 0) : start + 400]
     for start in offsets_of(data, b"@"):
         if (scheme := data.rfind(b"://", max(start - 300, 0), start)) >= 0 and b"/" not in data[scheme + 3 : start]:
             yield data[scheme : start + 80]
+
+
+def _tables(data: bytes, offsets: Sequence[int]) -> Iterator[bytes]:
+    """The tables that these offsets lie in, since the head of a column can be its label."""
+    end = 0
+    for offset in offsets:
+        floor = max(offset - _TABLE_BYTES, end)
+        if offset >= end and data.startswith(b"|", start := data.rfind(b"\n", floor, offset) + 1):
+            while start > floor and data.startswith(b"|", above := data.rfind(b"\n", floor, start - 1) + 1):
+                start = above
+            last = re.compile(rb"\n(?!\|)").search(data, offset)
+            end = last.start() if last else len(data)
+            yield data[start:end]
 
 
 def _is_wordy(word: bytes) -> bool:
@@ -128,4 +185,4 @@ def _is_example(text: str, secret: Secret) -> bool:
 def _counts_up(value: str) -> bool:
     """As in abcdefgh or 12345678."""
     steps = bytes(ord(second) - ord(first) == 1 for first, second in pairwise(value.lower()))
-    return b"\1" * _RUN_OF_THE_ALPHABET in steps
+    return b"\1" * min(_RUN_OF_THE_ALPHABET, len(steps)) in steps

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 from datetime import date
 
-from evolvelint.formats.secrets import find_secrets
 from evolvelint.hosts.answers import FileFate
 from evolvelint.hosts.loads import memory_limit_of
 from evolvelint.model import FileOperation, Skip
+from evolvelint.subjects.core.credentials import credentials_in
 from evolvelint.subjects.memory.anchors import MovedHeadings
 from evolvelint.subjects.memory.compaction import check_is_sound, obstacle, writes_of
 from evolvelint.subjects.memory.files import Memory, MemoryFile
@@ -39,7 +39,7 @@ class Fitting:
     def __init__(self, memory: Memory, fate: FileFate, today: date) -> None:
         file = MemoryFile(memory, fate.path, "note")
         check_is_sound(file)
-        if find_secrets(file.document.text):
+        if file.document.parsed(credentials_in):
             raise Skip(f"{file.path} holds a credential, which must go first")
         for share in (_ROOM, 1):
             self._rewrite = rewrite = Rewrite(_InstructionsSize(file, fate, share), today)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,10 +13,12 @@ from evolvelint.hosts.layouts import ASSET_FOLDERS, PLUGIN_MARKS
 from evolvelint.hosts.skill_files import Places, collected_files, covers, installed_prefixes, real_path
 from evolvelint.hosts.skill_models import places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE
+from evolvelint.subjects.skills.put_away import put_away_in
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["catalogs", "is_spare", "missed_skills", "shadowed_skills"]
 
+FORWARDING = "This skill is kept elsewhere. Read `{}` and follow it."
 _ON_PURPOSE = ("hidden", "disabled")  # the causes for which a skill is taken as put away
 _PARKED = r"(?i)[\W_]*(archived?|archives|disabled|deprecated|retired|unused|inactive|old|backups?)([-_]skills)?"
 
@@ -32,14 +35,53 @@ def missed_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple
         found = [*filter(None, placed.values()), *(fate for fate in _ranked(host) if fate.cause == "count")]
         unplaced = (host.read_skill(workspace.read(path)) for path in wrong_case if path not in placed)
         found += [fate for fate in unplaced if fate.cause == "file-name"]
+        led_to = _led_to(workspace, placed) if any(it.cause in ("nested", "too-deep") for it in found) else ()
         for fate in found:
             if fate.cause == "link" and _is_reached_directly(workspace, placed, fate.path):
+                continue
+            if fate.cause in ("nested", "too-deep") and (_is_sample(workspace, fate.path) or fate.path in led_to):
                 continue
             is_installed = not is_collection or fate.path.startswith(installed_prefixes(workspace))
             if fate.cause == "file-name" or (is_installed and fate.cause not in _ON_PURPOSE):
                 missing = missed.setdefault((fate.path, fate.cause), (fate, []))[1]
                 missing += [] if host in missing else [host]
     return iter(missed.values())
+
+
+def _led_to(workspace: Workspace, placed: Places) -> set[str]:
+    """The skills that the agent reaches through one that a fix has put in the root."""
+    lead, _, rest = FORWARDING.encode().partition(b"{}")
+    found = set()
+    for path in (path for path, fate in placed.items() if fate is None):
+        if target := workspace.read(path).data.partition(lead)[2].partition(rest)[0]:
+            found.add(posixpath.normpath(posixpath.join(path, "..", target.decode(errors="replace"))))
+    return found
+
+
+def _is_sample(workspace: Workspace, path: str) -> bool:
+    """Whether it lies in a folder such as examples/ of a skill."""
+    names = path.split("/")[:-1]
+    return any(
+        names[count - 1] != "skills"
+        and not ASSET_FOLDERS.isdisjoint(names[count:])
+        and workspace.exists("/".join([*names[:count], SKILL_FILE]))
+        for count in range(1, len(names))
+    )
+
+
+def retired_skills(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[str, str, list[Host]]]:
+    """Each skill that was put away and still loads, with the folder that says so and the hosts that load it."""
+    readers: dict[tuple[str, str], list[Host]] = {}
+    for host in hosts:
+        for path, fate in places_of(host).items():
+            if fate is None and (folder := put_away_in(workspace, path)) and _loads(host, path):
+                readers.setdefault((path, folder), []).append(host)
+    return ((path, folder, loading) for (path, folder), loading in readers.items())
+
+
+def _loads(host: Host, path: str) -> bool:
+    is_installed = "collection" not in host.workspace.kinds or path.startswith(installed_prefixes(host.workspace))
+    return is_installed and any(it.path == path and it.status == "loaded" for it in host.skills())
 
 
 def _is_reached_directly(workspace: Workspace, placed: Places, path: str) -> bool:
@@ -50,7 +92,7 @@ def _is_reached_directly(workspace: Workspace, placed: Places, path: str) -> boo
 
 def is_spare(workspace: Workspace, fate: SkillFate) -> bool:
     """Whether a skill that is missed for its place is evidently not meant to load from there."""
-    if any(re.fullmatch(_PARKED, name) for name in fate.path.split("/")[:-2]):
+    if put_away_in(workspace, fate.path) or any(re.fullmatch(_PARKED, name) for name in fate.path.split("/")[:-2]):
         return True
     return fate.cause in ("nested", "too-deep") and _is_part_of_another(workspace, fate.path)
 
@@ -75,7 +117,7 @@ def shadowed_skills(host: Host) -> Iterator[tuple[SkillFate, str | None]]:
     workspace, fates = host.workspace, _ranked(host)
     winners = {fate.name: fate.path for fate in fates if fate.name and fate.status != "shadowed"}
     for fate in fates:
-        if fate.status == "shadowed":
+        if fate.status == "shadowed" and not put_away_in(workspace, fate.path):
             winner = winners.get(fate.name or "")
             one, other = (workspace.stat(path) if path else None for path in (fate.path, winner))
             if not (one and other and one.st_ino and os.path.samestat(one, other)):

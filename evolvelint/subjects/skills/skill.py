@@ -16,6 +16,7 @@ from evolvelint.hosts.skill_files import collected_files, installed_prefixes, li
 from evolvelint.hosts.skill_models import places_of, reading_of
 from evolvelint.hosts.skill_reading import SKILL_FILE, folder_name
 from evolvelint.model import Span, UsageError
+from evolvelint.subjects.skills.put_away import put_away_in
 
 __all__ = ["Skill"]
 
@@ -97,7 +98,14 @@ def skill(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Skill]:
         packaged_for = set() if workspace.hosts_named else plugin_hosts(workspace, path)
         own = [host for host in hosts if host.name in packaged_for or host in readers.get(path, ())]
         readers[path] = own if packaged_for and own else list(hosts)
-    return _distinct(workspace, {path: found for path, found in sorted(readers.items()) if found})
+    judged = {path: found for path, found in sorted(readers.items()) if found and not _is_left_alone(workspace, path)}
+    return _distinct(workspace, judged)
+
+
+def _is_left_alone(workspace: Workspace, path: str) -> bool:
+    """A skill that was put away loses nothing by a fault, so it is judged only if the user names it."""
+    folder = put_away_in(workspace, path)
+    return bool(folder and not any(contains(folder, named) for named in workspace.scope or ()))
 
 
 def _distinct(workspace: Workspace, readers: dict[str, list[Host]]) -> Iterator[Skill]:

@@ -30,6 +30,12 @@ _OFF_TOPIC = (
     "install|setup|set up|prereq|requirement|depend|config|licen[sc]e|changelog|author|credit|troubleshoot|example"
     "|auth|key|note|安装|依赖|配置|许可|作者|更新|示例|注意|认证|触发|输出|trigger|установка|настройка|ключ"
 )
+_OF_ANY_SKILL = (
+    r"usage|overview|quick|reference|\bsteps?\b|how to|workflow|instruction|rules?\b|tips|faq|error|limit|status|todo"
+    r"|version|links|files|\burl|prompt|input|output|parameter|option|command|feature|resource|structure|test"
+    "|使用|用法|步骤|流程|文件|版本|状态|参考|内容|命令|参数|问题|информац|аутентиф|пример|ссылк|ошиб|лимит|файл"
+)
+_TOPICS_LISTED = 6
 _WHEN = r"(?i)(use (this( skill)? )?(when|for)|when to use|适用场景|使用场景)$"
 _PLACEHOLDER = (
     r"(?i)\W*(todo|tbd|fixme|wip|n/?a|none|lorem ipsum|coming soon|placeholder)\b|\W*(待补充|待完善|暂无|占位)"
@@ -75,6 +81,38 @@ def first_paragraph(skill: Skill) -> str | None:
             if not aside and (found := _finished(_opening(text, blocks, index), _COMFORTABLE, least=3)):
                 return found
     return None
+
+
+def outline(skill: Skill) -> str | None:
+    """For a body with no prose about itself: the skill that it quotes whole, or else its title and its topics."""
+    text, blocks = _body(skill.document)
+    for heading, block in pairwise(blocks):
+        if block.kind == "code" and block.title in ("markdown", "md") and "SKILL.md" in heading.title:
+            inner = text[block.start : block.end].partition("\n")[2].rstrip("`\r\n")
+            labelled = (it for labels in _LABELS for it, _ in _label_lines(inner, Markdown(inner).blocks, labels))
+            if found := _finished(next(labelled, ""), _COMFORTABLE, least=3):
+                return found
+    sections = skill.document.sections
+    titles = (_bare(it.title) for it in sections[:2] if it.level == 1 and "SKILL.md" not in it.title)
+    title = re.sub(r"(?i)^skill\W+|\W+skill$", "", next(titles, ""))
+    named = (_bare(it.title) for it in sections if it.level == 2)
+    topics = [it for it in dict.fromkeys(named) if it and not re.search(f"{_OFF_TOPIC}|{_OF_ANY_SKILL}", it.lower())]
+    is_telling = _words(title) >= 2 and (len(topics) >= 2 or _words(title) >= 4)
+    if not is_telling or re.match(_PLACEHOLDER, title):
+        return None
+    listed = "; ".join(topics[:_TOPICS_LISTED])
+    return _finished(f"{title}: {listed}" if len(topics) >= 2 else title, _COMFORTABLE, least=4)
+
+
+def _bare(title: str) -> str:
+    """Without its emoji, numbering and remarks."""
+    return re.sub(r"^[\W\d_]+|\s*[(（].*|[^\w)]+$", "", title)
+
+
+def sentences(text: str) -> list[str]:
+    """Each with the space before it, so that they join into the text again."""
+    ends = sorted({0, len(text), *(match.end() for match in re.finditer(_SENTENCE_END, text))})
+    return [text[start:end] for start, end in pairwise(ends)]
 
 
 def describe(skill: Skill, description: str) -> Edit:

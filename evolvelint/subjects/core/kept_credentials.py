@@ -1,0 +1,58 @@
+"""The credentials that a fix has moved to files of their own, and the notes that stand in their place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from evolvelint.engine.workspace import Workspace
+from evolvelint.formats import markdown
+from evolvelint.formats.document import Document, replaced
+from evolvelint.formats.secrets import SECRETS_FOLDER, find_secrets
+
+_SHELLS = ("bash", "sh", "shell", "zsh", "console")
+_UNMISTAKABLE = 8  # a shorter value, or a number, may be something else where it has no label
+_MOST_BYTES = 20_000
+
+
+def kept_in(workspace: Workspace) -> dict[str, str]:
+    """Each credential with the path of its file."""
+    if SECRETS_FOLDER not in workspace.entries():
+        return {}
+    paths = (f"{SECRETS_FOLDER}/{name}" for name in workspace.entries(SECRETS_FOLDER) if not name.startswith("."))
+    small = (path for path in paths if (status := workspace.stat(path)) and status.st_size < _MOST_BYTES)
+    return {value: path for path in small if (value := workspace.read(path).text.strip())}
+
+
+def places_of(values: Iterable[str], text: str) -> Iterator[re.Match[str]]:
+    """Where the text has one of these credentials, with or without its label."""
+    if not (present := sorted((value for value in values if value in text), key=len, reverse=True)):
+        return
+    found = {secret.start for secret in find_secrets(text)}
+    for match in re.finditer("|".join(map(re.escape, present)), text):
+        neighbours = text[max(match.start() - 1, 0) : match.start()] + text[match.end() : match.end() + 1]
+        is_whole = len(match[0]) >= 20 or not re.search("[A-Za-z0-9]", neighbours)
+        if match.start() in found or (is_whole and len(match[0]) >= _UNMISTAKABLE and not match[0].isdigit()):
+            yield match
+
+
+def notes_for(document: Document, kept: Mapping[str, str]) -> list[tuple[int, int, str]]:
+    """The splices that put a note in the place of each credential. A shell command still runs afterwards."""
+    text, splices = document.text, []
+    for match in places_of(kept, text):
+        start, path = match.start(), kept[match[0]]
+        blocks = document.parsed(markdown.parse_markdown).blocks
+        if any(it.kind == "code" and it.title in _SHELLS and it.start <= start < it.end for it in blocks):
+            in_single_quotes = text.count("'", text.rfind("\n", 0, start) + 1, start) % 2
+            note = f"'\"$(cat {path})\"'" if in_single_quotes else f"$(cat {path})"
+        else:
+            note = f"(kept in {path})"
+        splices.append((start, match.end(), note))
+    return splices
+
+
+def with_notes(workspace: Workspace, text: str) -> str:
+    """An earlier version of a file, as it would read had its credentials been moved out too."""
+    if not (kept := kept_in(workspace)):
+        return text
+    return replaced(text, notes_for(Document("", text.encode(errors="replace")), kept))
