@@ -11,6 +11,7 @@ from evolvelint.subjects.memory import files, fitting, wording
 
 # With less room than this, it is the files before it that must shrink.
 _LEAST_ROOM = 2000
+_SHARES_SPENT = (0.85, 1)  # of a shared budget; the first stays below the warning
 
 
 @fixer("core-file-missing", level=1)
@@ -71,12 +72,12 @@ def _fitted(finding: Finding, hosts: Sequence[Host], now: datetime) -> Iterator[
 def _shares(host: Host, starved: FileFate, memory: files.Memory, now: datetime) -> Iterator[fitting.Fitting]:
     """The largest files of its budget shrink until there is room for all. Memory is left whole."""
     budget = next((it for it in host.budgets() if starved.path in it.paths and it.size > it.limit), None)
-    excess = budget.size - budget.limit if budget else 0
+    excesses = [budget.size - share * budget.limit for share in _SHARES_SPENT] if budget else []
     sharing = [it for it in host.files() if budget and it.path in budget.paths and not memory.file(it.path)]
     sizes = [min(it.size, it.limit) if it.cause == "size" else it.size for it in sharing]
     caps = range(max(sizes, default=0), _LEAST_ROOM, -100)
-    cap = next((cap for cap in caps if sum(max(size - cap, 0) for size in sizes) >= excess), None)
-    if not budget or cap is None:
+    cap = next((cap for it in excesses for cap in caps if sum(max(size - cap, 0) for size in sizes) >= it), None)
+    if cap is None:
         raise Skip("the files before it leave it almost no room, and cannot shrink enough")
     for fate in sharing:
         if fate.size > cap:

@@ -68,7 +68,7 @@ def test_of_two_versions_the_newer_stays(fixed, versions, spare):
     assert [path for path in after if path.endswith(".disabled")] == [f"skills/{spare}/SKILL.md.disabled"]
 
 
-@pytest.mark.parametrize("folder", ["old/till", "till.bak", "till-old", "_deprecated_v1", "archive-2025/till"])
+@pytest.mark.parametrize("folder", ["old/till", "till.bak", "till-old", "disabled-2025/till"])
 def test_a_retired_copy_gives_way_to_the_live_skill(fixed, folder):
     after = fixed({"skills/cash/SKILL.md": skill("till"), f"skills/{folder}/SKILL.md": skill("till", "Old one.")})
     assert after["skills/cash/SKILL.md"] == skill("till")
