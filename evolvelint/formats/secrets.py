@@ -176,6 +176,10 @@ def _labelled(text: str) -> Iterator[Secret]:
 def _passwords(text: str) -> Iterator[Secret]:
     for match in re.finditer(_PASSWORD, text):
         label, value = match[1].lower(), match[3].rstrip(".:,;)]}*\\")
+        is_quoted = text[match.start(3) - 1] in "`\"'" and text.startswith(text[match.start(3) - 1], match.end())
+        # Between quotes, and in a language with a full stop of its own, a dot at the end is part of it.
+        if is_quoted or (match[3] == f"{value}." and "\u3040" <= label < "\uac00"):
+            value = match[3]
         if label in _SHORT_LABELS or match[2] not in ":=：":
             line = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
             is_mixed = value not in (value.lower(), value.upper()) and not value.istitle()

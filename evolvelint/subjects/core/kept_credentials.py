@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import markdown
-from evolvelint.formats.document import Document, replaced
+from evolvelint.formats.document import Document
 from evolvelint.formats.secrets import SECRETS_FOLDER, find_secrets
 
 _SHELLS = ("bash", "sh", "shell", "zsh", "console")
@@ -49,10 +49,3 @@ def notes_for(document: Document, kept: Mapping[str, str]) -> list[tuple[int, in
             note = f"(kept in {path})"
         splices.append((start, match.end(), note))
     return splices
-
-
-def with_notes(workspace: Workspace, text: str) -> str:
-    """An earlier version of a file, as it would read had its credentials been moved out too."""
-    if not (kept := kept_in(workspace)):
-        return text
-    return replaced(text, notes_for(Document("", text.encode(errors="replace")), kept))

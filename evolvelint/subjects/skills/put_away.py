@@ -25,6 +25,9 @@ def put_away_in(workspace: Workspace, path: str) -> str | None:
             return f"{root}{found}{'/'.join(names[:count])}"[1:]
     if marked := re.fullmatch(_MARKED_AFTER, names[-1]):
         frontmatter = workspace.read(path).frontmatter
-        if marked[2] == "." or (frontmatter.state == "ok" and frontmatter.get("name") == marked[1]):
+        is_renamed = frontmatter.state == "ok" and frontmatter.get("name") == marked[1]
+        # With no skill beside it that it is a copy of, search-backup/ may be what the agent falls back on.
+        is_fallback = "backup" in marked[3].lower() and not workspace.exists(f"{path.rsplit('/', 2)[0]}/{marked[1]}")
+        if marked[2] == "." or (is_renamed and not is_fallback):
             return path.rpartition("/")[0]
     return None

@@ -34,6 +34,7 @@ _OF_ANY_SKILL = (
     r"usage|overview|quick|reference|\bsteps?\b|how to|workflow|instruction|rules?\b|tips|faq|error|limit|status|todo"
     r"|version|links|files|\burl|prompt|input|output|parameter|option|command|feature|resource|structure|test"
     "|使用|用法|步骤|流程|文件|版本|状态|参考|内容|命令|参数|问题|информац|аутентиф|пример|ссылк|ошиб|лимит|файл"
+    "|быстрый|ограничен|истори|формат|history|security|support"
 )
 _TOPICS_LISTED = 6
 _WHEN = r"(?i)(use (this( skill)? )?(when|for)|when to use|适用场景|使用场景)$"

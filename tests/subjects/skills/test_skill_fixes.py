@@ -82,7 +82,10 @@ def test_a_skill_about_old_things_is_not_retired(tmp_path, name):
 
 @pytest.mark.parametrize("named", ["", "skills/_archive_v1/SKILL.md"])
 def test_no_fix_revives_a_skill(tmp_path, named):
-    files = {"skills/_archive_v1/SKILL.md": "# Old\n\n## Purpose\nLoops the video.\n", "skills/old/a/skill.md": skill("a")}
+    files = {
+        "skills/_archive_v1/SKILL.md": "# Old\n\n## Purpose\nLoops the video.\n",
+        "skills/old/a/skill.md": skill("a"),
+    }
     before = snapshot(root := write(tmp_path, {**HOME, **files}))
     run("--fix", "--level", "2", "--yes", root / named)
     assert snapshot(root) == before

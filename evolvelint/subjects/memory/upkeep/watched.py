@@ -11,6 +11,7 @@ from evolvelint.formats import garbling, secrets
 from evolvelint.hosts import template_lines
 from evolvelint.subjects.agent_files import kinds_in_play, paths_of
 from evolvelint.subjects.applies import has_memory
+from evolvelint.subjects.core import kept_credentials
 from evolvelint.subjects.memory import forgotten
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep import damage
@@ -67,6 +68,7 @@ def restorable(workspace: Workspace, text: str) -> str:
     spans = [it.span() for it in re.finditer(_PASSWORD, text)] + [
         (it.start, it.end) for it in secrets.find_secrets(text)
     ]
+    spans += [it.span() for it in kept_credentials.places_of(kept_credentials.kept_in(workspace), text)]
     numbers, line, position = set[int](), 0, 0
     for start, end in sorted(spans):
         line, position = line + text.count("\n", position, start), start
