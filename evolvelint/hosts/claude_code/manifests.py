@@ -13,7 +13,7 @@ from evolvelint.hosts.claude_code.servers import ServerFile, judge_servers
 from evolvelint.hosts.configs.files import ConfigFile, approved
 from evolvelint.hosts.configs.hooks import count_hooks
 from evolvelint.hosts.configs.scripts import Folders
-from evolvelint.hosts.configs.shapes import URL, Checked, each, items, members, misfits, named, shown, value_at
+from evolvelint.hosts.configs.shapes import LITERAL, URL, Checked, each, items, members, misfits, named, shown, value_at
 from evolvelint.hosts.surroundings import view_of
 
 _DROPPED = "drop the whole plugin"
@@ -47,7 +47,7 @@ _PARTS: dict[str, Any] = {
 _OPTION = {"type!": {"string", "number", "boolean", "directory", "file"}, "title!": str, "description!": str}
 _PLUGIN = {
     "name!": _NAME,
-    "version": str,
+    "version": LITERAL,
     **each("dependencies channels", list),
     "userConfig": {"*": _OPTION},
     **_PARTS,
@@ -56,8 +56,8 @@ _MARKETPLACE = {
     "name!": _NAME,
     "owner!": {"name!": str},
     "plugins!": list,
-    "version": str,
-    "metadata": {"version": str},
+    "version": LITERAL,
+    "metadata": {"version": LITERAL},
 }
 _LISTED = {
     **_PLUGIN,

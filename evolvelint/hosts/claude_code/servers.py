@@ -7,11 +7,11 @@ from typing import Any
 
 from evolvelint.formats.data_file import KeyPath
 from evolvelint.hosts.configs.files import ConfigFile, approved
-from evolvelint.hosts.configs.shapes import Checked, Misfit, members, misfits, named, shown, value_at
+from evolvelint.hosts.configs.shapes import LITERAL, Checked, Misfit, members, misfits, named, shown, value_at
 
 _COMMON = {"timeout": float, "alwaysLoad": bool}
-_LOCAL = {"command!": Checked(str, bool, "the name of a program"), "args": [str], "env": {"*": str}, **_COMMON}
-_REMOTE = {"url!": str, "headers": {"*": str}, "oauth": {}, **_COMMON}
+_LOCAL = {"command!": Checked(str, bool, "the name of a program"), "args": [LITERAL], "env": {"*": LITERAL}, **_COMMON}
+_REMOTE = {"url!": str, "headers": {"*": LITERAL}, "oauth": {}, **_COMMON}
 _TYPES = {"stdio": _LOCAL, "http": _REMOTE, "streamable-http": _REMOTE, "sse": _REMOTE, "ws": _REMOTE}
 _OTHER_PROGRAMS_TYPES = {"local": "stdio", "remote": "http"}
 

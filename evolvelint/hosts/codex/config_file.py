@@ -11,7 +11,18 @@ from evolvelint.hosts.configs.files import NEWER, ConfigFile, approved
 from evolvelint.hosts.configs.hooks import Dialect, count_hooks, judge_hooks
 from evolvelint.hosts.configs.matchers import Matching
 from evolvelint.hosts.configs.scripts import Folders
-from evolvelint.hosts.configs.shapes import COUNT, NULL, Checked, each, members, misfits, named, shown, value_at
+from evolvelint.hosts.configs.shapes import (
+    COUNT,
+    LITERAL,
+    NULL,
+    Checked,
+    each,
+    members,
+    misfits,
+    named,
+    shown,
+    value_at,
+)
 from evolvelint.hosts.surroundings import view_of
 
 _TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
@@ -34,8 +45,9 @@ _DIALECT = Dialect(
 )
 _SERVER = {
     **each("command url cwd bearer_token_env_var", str),
-    **each("args enabled_tools disabled_tools", [str]),
-    **each("env http_headers env_http_headers", {"*": str}),
+    "args": [LITERAL],
+    **each("enabled_tools disabled_tools", [str]),
+    **each("env http_headers env_http_headers", {"*": LITERAL}),
     **each("enabled required", bool),
     **each("startup_timeout_sec tool_timeout_sec", float),
     "env_vars": list,
@@ -61,7 +73,7 @@ _CONFIG: dict[str, Any] = {
     "features": {"*": (bool, {})},
     "agents": each("max_threads max_depth max_concurrent_threads_per_session", COUNT),
     "sandbox_workspace_write": {"network_access": bool, "writable_roots": [str]},
-    "shell_environment_policy": {"inherit": {"core", "all", "none"}, "set": {"*": str}},
+    "shell_environment_policy": {"inherit": {"core", "all", "none"}, "set": {"*": LITERAL}},
     "history": {"persistence": {"save-all", "none"}},
     "skills": {"config": [{"enabled!": bool}]},
     "permissions": {"*": {}},

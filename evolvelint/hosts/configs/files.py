@@ -119,8 +119,10 @@ class ConfigFile:
             more = {"proposal": NEWER, **more, "severity": "warning"}
         written = json.dumps(misfit.meant)
         edits = () if misfit.meant is None else self.setting(misfit.keys, misfit.meant)
-        summary = f"set it to {written}" if isinstance(misfit.meant, bool) else "correct its spelling or its type"
-        summary = f"add it as {written}" if misfit.cause == "missing" else summary
+        # A value of the wrong type is the user's own, and may be private.
+        is_private = misfit.cause == "type" and not isinstance(misfit.meant, bool)
+        key = named(misfit.keys[-1:]) if misfit.keys and isinstance(misfit.keys[-1], str) else "it"
+        summary = "correct its type" if is_private else f"set {key} to {written}"
         if effect:
             self.add(misfit.keys, effect, misfit.reason, misfit.cause, repair=approved(summary, edits), **more)
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -60,8 +61,10 @@ def judge_hooks(file: ConfigFile, keys: KeyPath, dialect: Dialect, folders: Fold
 
 def _unknown_event(file: ConfigFile, at: KeyPath, dialect: Dialect) -> None:
     event = str(at[-1])
-    groups = items(value_at(file.value, *at))
-    number = count_hooks({event: groups})
+    groups = value_at(file.value, *at)
+    # Anything but a list of groups may be a comment or a setting, unless its key reads like an event.
+    is_like_an_event = bool(groups and re.match(r"(?i:pre|post|before|after|on)[A-Z_-]", event))
+    number = count_hooks({event: items(groups)}) or int(is_like_an_event)
     # A leading underscore is how people switch an event off.
     if not number or not event[:1].isalpha():
         return

@@ -45,6 +45,7 @@ class Misfit(NamedTuple):
 
 
 NULL = type(None)
+LITERAL = Checked(str, lambda value: True, "text")  # such as a variable's value, where 80 certainly means "80"
 POSITIVE = Checked(float, lambda value: value > 0, "a number above 0")
 COUNT = Checked(int, lambda value: value >= 0, "0 or more")
 URL = Checked(str, lambda value: re.match(r"\s*[A-Za-z][\w+.-]*:.", value), "a URL")
@@ -138,4 +139,4 @@ def _converted(value: Any, shape: Any) -> Any:
             return int(value)
         # Words with spaces between them may be meant as several items.
         return [value] if _has_type([], shape) and re.fullmatch(r"[^\s,]+|\w+\([^()]*\)", value) else None
-    return str(value).lower() if type(value) in (int, bool) and shape is str else None
+    return str(value).lower() if type(value) in (int, bool) and shape is LITERAL else None
