@@ -23,6 +23,7 @@ NO_TELEMETRY = {"DO_NOT_TRACK": "1", "AGNIX_TELEMETRY": "0"}
 class Sample(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def measure(command: Sequence[str], stdin: str = "") -> Sample:
@@ -38,7 +39,7 @@ def measure(command: Sequence[str], stdin: str = "") -> Sample:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         raise SystemExit(f"{' '.join(command)} exited with {process.returncode}")
-    return Sample(seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)))
+    return Sample(seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)), usage.ru_utime + usage.ru_stime)
 
 
 def compare(title: str, commands: Mapping[str, Sequence[str]], runs: int, stdin: str = "") -> None:
@@ -47,7 +48,9 @@ def compare(title: str, commands: Mapping[str, Sequence[str]], runs: int, stdin:
     print(title)
     for name in commands:
         seconds = statistics.median(one[name].seconds for one in rounds)
-        print(f"  {name:12} {seconds:8.3f} s {max(one[name].megabytes for one in rounds):6.0f} MB", flush=True)
+        cpu = statistics.median(one[name].cpu_seconds for one in rounds)
+        megabytes = max(one[name].megabytes for one in rounds)
+        print(f"  {name:12} {seconds:8.3f} s {cpu:9.4f} s of CPU {megabytes:6.0f} MB", flush=True)
 
 
 def linters(path: Path, peers: Mapping[str, str]) -> dict[str, list[str]]:
@@ -67,6 +70,16 @@ def start_up(workspace: Path, peers: Mapping[str, str], runs: int) -> None:
     compare("One file", commands, runs * 6, json.dumps(call))
 
 
+def unconcerned_calls(scratch: Path, runs: int) -> None:
+    """Most of an agent's tool calls are of this kind."""
+    subprocess.run([EVOLVELINT, "init", str(scratch)], check=True, stdout=subprocess.DEVNULL)
+    inputs = {"Read": {"file_path": "a.md"}, "Bash": {"command": "git status"}, "Edit": {"file_path": "main.py"}}
+    for tool, given in inputs.items():
+        call = {"hook_event_name": "PreToolUse", "cwd": str(scratch), "tool_name": tool, "tool_input": given}
+        commands = {"bare Python": [sys.executable, "-c", "pass"], "hook": [EVOLVELINT, "hook"]}
+        compare(f"A call of {tool} that does not concern the guard", commands, runs * 10, json.dumps(call))
+
+
 def scaling(scratch: Path) -> None:
     for skills in (5_000, 50_000):
         root = Generator(scratch / f"scale-{skills}").collection(skills, broken_one_in=10)
@@ -83,12 +96,15 @@ def main() -> None:
     parser.add_argument("--peers", default="agnix,skillsaw", help="those to run, if they are on PATH")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--scale", action="store_true", help="time 5,000 and 50,000 skills instead")
+    parser.add_argument("--guard", action="store_true", help="time calls that do not concern the guard instead")
     arguments = parser.parse_args()
     peers = {name: program for name in arguments.peers.split(",") if name and (program := shutil.which(name))}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if arguments.scale:
             scaling(scratch)
+        elif arguments.guard:
+            unconcerned_calls(scratch, arguments.runs)
         elif arguments.folders:
             for folder in arguments.folders:
                 compare(str(folder), linters(folder, peers), arguments.runs)
