@@ -39,7 +39,9 @@ def measure(command: Sequence[str], stdin: str = "") -> Sample:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         raise SystemExit(f"{' '.join(command)} exited with {process.returncode}")
-    return Sample(seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)), usage.ru_utime + usage.ru_stime)
+    return Sample(
+        seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)), usage.ru_utime + usage.ru_stime
+    )
 
 
 def compare(title: str, commands: Mapping[str, Sequence[str]], runs: int, stdin: str = "") -> None:

@@ -1,8 +1,9 @@
 """Passing a tool call that does not concern the guard, before anything else is imported."""
 
 import io
-import json
 import sys
+from _json import make_scanner
+from types import SimpleNamespace
 
 from evolvelint.lazy import resolved
 from evolvelint.write_guard import glance
@@ -23,9 +24,15 @@ def passes(words: list[str]) -> bool:
         data = sys.stdin.buffer.read()
         sys.stdin = io.TextIOWrapper(io.BytesIO(data))
         package = flags.get("--from", DEFAULT_CALLER).replace("-", "_")
-        return not glance.may_concern(
-            json.loads(data), resolved(f"evolvelint.hosts.{package}.tools"), flags.get("--config")
-        )
+        tools = resolved(f"evolvelint.hosts.{package}.tools")
+        return not glance.may_concern(_parsed(data), tools, flags.get("--config"))
     except Exception:
         # A malformed call, or a plugin's host: the whole command deals with it.
         return False
+
+
+def _parsed(data: bytes) -> object:
+    """`json.loads` by its own C scanner, since importing `json` takes as long as all the rest of the shortcut."""
+    numbers = dict.fromkeys(("parse_float", "parse_int", "parse_constant"), float)
+    settings = SimpleNamespace(strict=True, object_hook=None, object_pairs_hook=None, **numbers)
+    return make_scanner(settings)(data.decode(), 0)[0]  # type: ignore[arg-type]

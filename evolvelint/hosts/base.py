@@ -47,6 +47,7 @@ class Host:
     # Baselines hash messages. False keeps a newly added host out of those about a skill that also name other hosts.
     shares_messages: ClassVar[bool] = True
     is_specification: ClassVar[bool] = False  # it judges skills by a standard, and runs no agent
+    hooks: ClassVar[object] = None  # its `HookProtocol`, or "module:name" to import that on first use
 
     _fault: BaseException | None = None  # the first thing that went wrong in a guarded method
     _without_skills = False  # set while the asker of `loads` has no use for skills, which cost the most to read

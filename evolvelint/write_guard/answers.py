@@ -93,17 +93,21 @@ def _outcome_of(writes: Sequence[Write]) -> tuple[list[Effect], list[_Planned]]:
     """A write that does not fit its file is left out, since the tool itself will refuse it."""
     effects: list[Effect] = []
     planned: dict[str, _Planned] = {}
+    touched: set[str] = set()
     for write in writes:
         if write.apply is None:
             effects.append(Effect("delete", write.path))
             planned.pop(write.path, None)
+            touched.add(write.path)
             continue
         earlier = planned[write.path].text if write.path in planned else None if write.is_whole else text_of(write.path)
         if (text := write.apply(earlier or "")) is None:
             continue
         path = write.moved_to or write.path
-        # A file that is deleted and added again is replaced.
-        effects = [it for it in effects if it.path != path] if path in planned or write.is_whole else effects
+        # Only the last change to a file counts, so one that is deleted and added again is replaced.
+        if path in touched:
+            effects = [it for it in effects if it.path != path]
+        touched.add(path)
         effects.append(Effect("replace", path, known(text)))
         planned[path] = _Planned(path, text, not write.is_whole)
         if path != write.path:

@@ -48,6 +48,7 @@ def why_skills_are_frozen(call: Call, effects: Sequence[Effect], project: str) -
 
 def _skill_of(path: str, project: str) -> Path | None:
     file = Path(path)
+    # Outside the project, hosts keep skills in hidden folders of the home.
     if "/skills/" not in path or not (file.is_relative_to(project) or "/." in path):
         return None
     if file.is_relative_to(project) and is_scratch(file.relative_to(project).as_posix()):

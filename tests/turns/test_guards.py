@@ -7,7 +7,7 @@ from datetime import date
 from hook_calls import BROKEN, NOTES, SKILL, patch, updating
 from real_hosts import PACKAGES, text_of
 from stub_model import Call, call
-from support import COMMAND
+from support import COMMAND, REPOSITORY
 
 CONFIG = "reflection: {actions: [default, 'shell:touch forbidden']}\n"
 RULE = {"text": "Stop offering /fork.", "status": "in_force", "evidence": 4, "last": str(date.today())}
@@ -169,3 +169,24 @@ def test_gemini_cli(gemini_cli):
     assert [(gemini_cli.workspace / name).exists() for name in ("allowed", "forbidden")] == [True, False]
     assert "skill-link" in turn.results[-1]
     assert RULE["text"] in turn.prompt
+
+
+BRIDGE = """
+const handlers = {};
+const { default: plugin } = await import(process.argv[1]);
+const hooks = { guard: { on: "tool", command: [process.argv[2], "hook", "--from", "openclaw"] } };
+plugin.register({ pluginConfig: { hooks, approvals: true }, on: (name, handler) => (handlers[name] = handler) });
+const ask = (event) => handlers.before_tool_call(event, { workspaceDir: process.cwd() });
+const wipe = { toolName: "exec", params: { command: "rm MEMORY.md" } };
+const events = [wipe, { ...wipe, toolKind: "code_mode_exec" }, { toolName: "write", params: { size: 1n } }, undefined];
+console.log(JSON.stringify(await Promise.all(events.map(ask))));
+"""
+
+
+def test_the_plugin_asks_if_told_to_and_never_throws(openclaw):
+    openclaw.write({"MEMORY.md": NOTES})
+    module = REPOSITORY / "evolvelint/data/openclaw-plugin/index.mjs"
+    asked, *others = json.loads(
+        openclaw._start(["node", "--input-type=module", "-e", BRIDGE, module, COMMAND], "").stdout
+    )
+    assert ("deletes the memory file" in asked["requireApproval"]["description"], others) == (True, [None] * 3)
