@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
 from evolvelint import runner
@@ -36,7 +36,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.remove and (arguments.skill or not init_hooks.wanted(arguments)):
         raise UsageError("--remove takes off the hooks that are named with it, as in: evolvelint init --hook --remove")
     # Everything is planned first, so that a refusal leaves nothing half set up.
-    plans = [(session, list(_steps(session, arguments))) for session in sessions_from(arguments, [arguments.path])]
+    plans = _plans(sessions_from(arguments, [arguments.path]), arguments)
     lines, written, run_id, code = [], [], None, 0
     for session, steps in plans:
         pending = [step for step in steps if step.operation]
@@ -68,25 +68,27 @@ def execute(arguments: argparse.Namespace) -> int:
     return code
 
 
-def _steps(session: Session, arguments: argparse.Namespace) -> Iterator[Step]:
-    workspace = session.workspace
-    has_hooks = bool(init_hooks.wanted(arguments))
-    names = _hosts_in_use(session)
-    if has_hooks and not any(protocol_of(host) for host in map(session.registry.host, names) if host):
-        names = names if workspace.hosts_named else [DEFAULT_CALLER]
-    if arguments.skill:
-        yield from (_skill(workspace, root) for root in _skill_roots(session, names))
-    if has_hooks:
-        yield from init_hooks.steps(session, names, arguments)
-    if not arguments.skill and not has_hooks:
-        if workspace.exists(CONFIG_NAME):
-            yield Step("the config file", CONFIG_NAME, None, "already exists, and was left as it is.")
-        else:
-            yield Step(
-                "the config file",
-                CONFIG_NAME,
-                Create(CONFIG_NAME, _config_text(arguments.host, session.registry.host_names)),
-            )
+def _plans(sessions: Sequence[Session], arguments: argparse.Namespace) -> list[tuple[Session, list[Step]]]:
+    if not arguments.skill and not init_hooks.wanted(arguments):
+        return [(session, [_config(session, arguments.host)]) for session in sessions]
+    hosts = {session: _hosts_in_use(session) for session in sessions}
+    hooks: dict[Session, list[Step]] = {}
+    if init_hooks.wanted(arguments):
+        found = (session.registry.host(name) for session, names in hosts.items() for name in names)
+        if not any(host and protocol_of(host) for host in found) and not sessions[0].workspace.hosts_named:
+            hosts[sessions[0]] = [DEFAULT_CALLER]
+        hooks = {session: init_hooks.steps(session, names, arguments) for session, names in hosts.items()}
+        init_hooks.require_one(step for steps in hooks.values() for step in steps)
+    # A folder such as the home holds several workspaces, and some, such as a memory folder, take no skill.
+    served = [session for session in sessions if hosts[session]] or sessions
+    roots = {session: _skill_roots(session, hosts[session]) if arguments.skill else [] for session in served}
+    return [(it, [*(_skill(it.workspace, root) for root in roots[it]), *hooks.get(it, ())]) for it in served]
+
+
+def _config(session: Session, hosts: Sequence[str]) -> Step:
+    if session.workspace.exists(CONFIG_NAME):
+        return Step("the config file", CONFIG_NAME, None, "already exists, and was left as it is.")
+    return Step("the config file", CONFIG_NAME, Create(CONFIG_NAME, _config_text(hosts, session.registry.host_names)))
 
 
 def _hosts_in_use(session: Session) -> list[str]:

@@ -45,7 +45,7 @@ def wanted(arguments: argparse.Namespace) -> dict[Hook, list[list[str]]]:
 
 
 def steps(session: Session, names: Iterable[str], arguments: argparse.Namespace) -> list[Step]:
-    """One for each of the named hosts. One that is not installed here is an error only if no other is."""
+    """One for each of the named hosts. That of a host which cannot be served has only a note."""
     hooks = wanted(arguments)
     done: list[Step] = []
     skipped: list[Step] = []
@@ -61,12 +61,17 @@ def steps(session: Session, names: Iterable[str], arguments: argparse.Namespace)
             done.append(protocol.take_off(host, list(hooks)) if arguments.remove else protocol.set_up(host, commands))
         except Skip as reason:
             skipped.append(Step("", "", None, f"{host.title} was left as it is: {reason}"))
-    if not done:
-        raise UsageError("; ".join(step.note for step in skipped))
-    if RECALL in hooks and not arguments.remove:
+    if done and RECALL in hooks and not arguments.remove:
         # The first prompt is then not the one that waits for the index.
         hits.prepare(session)
     return done + skipped
+
+
+def require_one(steps: Iterable[Step]) -> None:
+    """A host that cannot be served is an error only if no other can."""
+    planned = list(steps)
+    if not any(step.what for step in planned):
+        raise UsageError("; ".join(dict.fromkeys(step.note for step in planned)))
 
 
 def run_commands(step: Step) -> str | None:

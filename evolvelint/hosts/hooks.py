@@ -154,10 +154,7 @@ class HookProtocol:
 
 def protocol_of(host: Any) -> type[HookProtocol] | None:
     """`host` is a `Host` or its class."""
-    released = (
-        f"{host.__module__.rpartition('.')[0]}.protocol:ClaudeCodeHooks" if "claude_code" in host.__module__ else None
-    )
-    protocol: type[HookProtocol] | None = resolved(getattr(host, "hooks", released))
+    protocol: type[HookProtocol] | None = resolved(host.hooks)
     return protocol
 
 

@@ -142,3 +142,13 @@ def test_comments_stay_where_the_host_allows_them(tmp_path, text):
     assert "BeforeTool" in open_workspace(tmp_path).read(".gemini/settings.json").jsonc.value["hooks"]
     assert init(tmp_path, "--hook", "--remove") == 0
     assert snapshot(tmp_path) == before
+
+
+def test_in_a_home_each_installed_host_is_served_and_the_others_are_named(home):
+    files = {".claude/projects/-a/memory/MEMORY.md": "x", ".codex/config.toml": "", ".openclaw/openclaw.json": "{}"}
+    files |= {f".openclaw/workspace/{path}": text for path, text in WORKSPACE.items()} | {CLAUDE: "{}"}
+    write(home, files)
+    done = run("init", "--hook", home, env={"PATH": "/nowhere"})
+    assert (done.returncode, "OpenClaw was left as it is" in done.stdout) == (0, True)
+    assert snapshot(home).keys() - files == {CODEX}
+    assert commands_in(home / CLAUDE).keys() == {"PreToolUse", "PostToolUse"}

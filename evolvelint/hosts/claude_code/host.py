@@ -31,6 +31,7 @@ class ClaudeCode(SkillHost):
     name = "claude-code"
     title = "Claude Code"
     version = "2.1.358"
+    hooks = "evolvelint.hosts.claude_code.protocol:ClaudeCodeHooks"
     advice: ClassVar[Mapping[str, str]] = {"file-depth": "import it from a file nearer to CLAUDE.md"}
     limits: ClassVar[Mapping[str, Limit]] = {
         "memory_chars": Limit(25_000, "characters", "MEMORY.md loses its end past this", f"{_MEMORY}, and measured"),
