@@ -8,10 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from evolvelint.engine.disk import read_file
-from evolvelint.fixing.journal import Digest, Group, Journal, JournalError, run_ids
+from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing import ownership
+from evolvelint.fixing.journal import Digest, Group, Journal, JournalError, run_ids, write_new
 from evolvelint.fixing.undo import has_spares
 from evolvelint.fixing.writer import WATCH_SECONDS
 from evolvelint.formats.document import Document
+from evolvelint.model import CannotRun
+from evolvelint.subjects.memory import forgotten
 
 
 def prune(root: str, keep_runs: int) -> None:
@@ -20,7 +24,19 @@ def prune(root: str, keep_runs: int) -> None:
     for position, id in enumerate(ids[:-keep_runs]):
         with suppress(JournalError, OSError):
             if not is_needed(journal := Journal.load(root, id), later=ids[position + 1 :]):
+                drop_undone_forgettings(root)
                 journal.discard()
+
+
+def drop_undone_forgettings(root: str) -> None:
+    """Call this before a run is removed, since only its journal says that a `memory forget` was undone."""
+    workspace = Workspace(Path(root))
+    if workspace.exists(forgotten.RECORD):
+        with suppress(CannotRun):
+            record = forgotten.record_of(forgotten.forgettings(workspace))
+            if record != workspace._read_any_size(forgotten.RECORD).data:
+                write_new(path := os.path.join(root, forgotten.RECORD), record)
+                ownership.follow_folder(path, os.path.dirname(path))
 
 
 def is_needed(journal: Journal, later: list[str]) -> bool:

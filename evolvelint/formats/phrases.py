@@ -19,7 +19,8 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 _LONG_WORD = 7  # letters from which a word does not turn up inside another by chance
 _SHORTEST_CUT = 10  # characters of a phrase that must stand before "…" for it to count
 _CUT = "\ue000"  # stands for "…", which normalising would turn into three full stops
-_FOLDING = str.maketrans("‘’“”‐‑–—。", "''\"\"----.", "*`\\\0\u00ad\u200b\u200c\u200d\ufeff")
+_MARKUP = dict.fromkeys("*`\\\0", "")
+_VARIANTS = dict(zip("‘’“”‐–—。", "''\"\"---.", strict=True)) | dict.fromkeys("\u00ad\u200b\u200c\u200d\ufeff", "")
 _ESCAPE = r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]|(?:%[0-9a-fA-F]{2})+|&#?\w{2,8};"
 _CHARACTER = r"(?s:.)[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*"
 _GAP = r"_{0,3}(?:[ \t\r]*+\n[ \t>]*+|[ \t]++)_{0,3}"
@@ -27,8 +28,12 @@ _GAP = r"_{0,3}(?:[ \t\r]*+\n[ \t>]*+|[ \t]++)_{0,3}"
 
 def folded(text: str) -> str:
     """Without case, emphasis and the variant forms of a character. It has as many lines as the text."""
-    plain = text if text.isascii() else normalize("NFKC", text.replace("…", _CUT))
-    return plain.casefold().translate(_FOLDING)
+    is_ascii = text.isascii()
+    plain = text.lower() if is_ascii else normalize("NFKC", text.replace("…", _CUT)).casefold()
+    # On a long text, this is many times quicker than `str.translate`.
+    for old, new in _MARKUP.items() if is_ascii else (*_MARKUP.items(), *_VARIANTS.items()):
+        plain = plain.replace(old, new)
+    return plain
 
 
 def words(text: str) -> list[str]:
@@ -61,7 +66,9 @@ class Search:
 
     def blanked(self, text: str, mark: str) -> str:
         """The text with `mark` in the place of each find, and every other character as it was."""
-        for piece in (_CHARACTER, f"{_ESCAPE}|{_CHARACTER}") if self.holds(text) else ():
+        for piece in (_CHARACTER, f"{_ESCAPE}|{_CHARACTER}"):
+            if not self.holds(text):
+                break
             pieces = re.findall(piece, text)
             parts = [folded(_unescaped(it)) for it in pieces]
             ends = list(accumulate(map(len, parts)))
@@ -88,11 +95,11 @@ class Phrase(Search):
             before = f"(?<!{_LETTER})" * _needs_edge(self.words[0], self.plain[0])
             after = f"(?!{_LETTER})" * _needs_edge(self.words[-1], self.plain[-1])
             pattern = before + pattern + after
-        self._pattern = re.compile(pattern)
+        self.pattern = re.compile(pattern)
 
     def spans(self, text: str) -> Iterator[Range]:
         if self._longest in text:
-            yield from (found.span() for found in self._pattern.finditer(text))
+            yield from (found.span() for found in self.pattern.finditer(text))
         # Our own digests and labels cut long text short.
         if len(self.plain) > _SHORTEST_CUT and _CUT in text:
             for cut in re.finditer(_CUT, text):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import posixpath
 import re
@@ -14,7 +15,7 @@ from evolvelint.formats.phrases import Phrase, Search, lines_of
 from evolvelint.rights.items import MARK, Changes, Items
 from evolvelint.subjects.memory.references import link_target
 
-_LINK = re.compile(r"(?<=\]\()[^\s()#]{1,999}(?=[)#])")
+_LINK = re.compile(r"\]\(([^\s()#]{1,999})(?=[)#])")
 _POINTER = re.compile(r"[ \t]*[-*+] (?:Moved: )?\W{0,4}\[[^\]\n]{0,300}\]\(([^\s()#]{1,999})[)#]")
 _JSON_VALUE = re.compile(r'("(?:[^"\\\n]|\\.)*+")(\s*+:)?|-?\d[\d.eE+-]*')
 # Hosts and rules know a file by its date, or by being a backup.
@@ -42,9 +43,17 @@ class Eraser:
         self.search = search
         self.renamed: dict[str, str] = {}
         self.deleted: set[str] = set()
+        # The same bytes are met again in backups and runs, and once more after the owner has answered.
+        self._holding: dict[bytes, bool] = {}
+        self._cleared_of_phrase: dict[tuple[str, bytes], Erased | None] = {}
 
     def holds(self, data: bytes) -> bool:
         """Whether the phrase is in these bytes, be they text or not."""
+        if (key := hashlib.sha256(data).digest()) not in self._holding:
+            self._holding[key] = self._looked_up(data)
+        return self._holding[key]
+
+    def _looked_up(self, data: bytes) -> bool:
         if not _is_binary(data):
             return self.search.holds(_decoded(data)[0])
         if not isinstance(self.search, Phrase):
@@ -63,6 +72,19 @@ class Eraser:
 
     def erased(self, path: str, data: bytes) -> Erased | None:
         """None if the phrase cannot be taken out, as from a database."""
+        if (self.renamed or self.deleted) and any(self._links_to_mend(path, text_of(data))):
+            return self._erased(path, data)
+        if not self.holds(data):
+            return Erased(data, [])
+        if (key := (posixpath.basename(path), data)) not in self._cleared_of_phrase:
+            self._cleared_of_phrase[key] = self._erased(path, data)
+        return self._cleared_of_phrase[key]
+
+    def _links_to_mend(self, path: str, text: str) -> Iterator[bool]:
+        targets = (_resolved(path, it) for it in _LINK.findall(text))
+        return (target in self.renamed or target in self.deleted for target in targets)
+
+    def _erased(self, path: str, data: bytes) -> Erased | None:
         text, encoding = _decoded(data)
         if _is_binary(data) and not _is_markdown(path):
             return None if self.holds(data) else Erased(data, [])
@@ -108,8 +130,8 @@ class Eraser:
 
     def _relinked(self, path: str, text: str) -> Changes:
         def follow(link: re.Match[str]) -> str:
-            new = self.renamed.get(_resolved(path, link[0]))
-            return link_target(self.name_for(path), new) if new else link[0]
+            new = self.renamed.get(_resolved(path, link[1]))
+            return f"]({link_target(self.name_for(path), new)}" if new else link[0]
 
         lines = enumerate(lines_of(text) if self.renamed and "](" in text else ())
         return {at: new for at, line in lines if (new := _LINK.sub(follow, line)) != line}

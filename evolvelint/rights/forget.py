@@ -36,10 +36,18 @@ class ForgetSurvey(Survey):
     command = "memory forget"
     summary = "forget some text"
 
-    def __init__(self, session: Session, text: str, permanent: bool, may_move: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        text: str,
+        permanent: bool,
+        may_move: Callable[[str], bool],
+        eraser: Eraser | None = None,
+    ) -> None:
         self.phrase = _checked(text)
         super().__init__(session, permanent)
-        self._eraser = Eraser(self.phrase)
+        self._eraser = eraser or Eraser(self.phrase)
+        self._eraser.renamed, self._eraser.deleted = {}, set()
         self._runs = runs.RunEraser(self._eraser)
         self._contents = dict(self._read_files())
         holding = {path: data for path, data in self._contents.items() if self._holds(path, data)}
@@ -54,7 +62,8 @@ class ForgetSurvey(Survey):
         self.runs = [journal.id for journal, files in self.read_runs() if self._runs.holds(files)]
 
     def again(self, desk: Desk) -> Survey:
-        return ForgetSurvey(self.session, self.phrase.typed, self.permanent, desk.guard.trust.is_trusted_text)
+        may_move = desk.guard.trust.is_trusted_text
+        return ForgetSurvey(self.session, self.phrase.typed, self.permanent, may_move, self._eraser)
 
     def entry(self, salted: Forgetting) -> Forgetting:
         lines = [change.old for place in self.places for change in place.lines]
@@ -81,7 +90,8 @@ class ForgetSurvey(Survey):
 
     def inside_longer_words(self) -> list[str]:
         """The places, as path:line, that stay because the text is there only as part of another word."""
-        anywhere = Phrase(self.phrase.typed, whole_words=False)
+        if (anywhere := Phrase(self.phrase.typed, whole_words=False)).pattern == self.phrase.pattern:
+            return []
         gone = {(place.change.path, change.line) for place in self.places for change in place.lines}
         paths = (path for path in self._contents if self.holdings.roles[path] != "copy")
         found = ((path, at + 1) for path in paths for at in sorted(anywhere.lines(text_of(self._contents[path]))))
@@ -118,8 +128,8 @@ class ForgetSurvey(Survey):
             or not (left := self._eraser.erased(path, data))
         ):
             return
-        name, items = self._eraser.name_for(path), Items(text_of(left.data))
-        if path.endswith(".md") and items.is_bare and (name != path or items.has_frontmatter):
+        name, text = self._eraser.name_for(path), text_of(left.data)
+        if path.endswith(".md") and (name != path or text.startswith("---")) and Items(text).is_bare:
             self._eraser.deleted.add(path)
         elif name != path and may_move(path):
             stem, suffix = os.path.splitext(name)

@@ -17,6 +17,7 @@ _BULLET = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,9}[.)])[ \t]")
 _OPENS_BLOCK = re.compile(r"[ \t>]*(?:[#|<]|```|~~~|[-=_*]{3}|\*\*|[^\s:：]{1,30}(?: [^\s:：]{1,30})?(?:: |：))")
 _ENDS_BLOCK = re.compile(r"[ \t>]*(?:[#|<]|```|~~~|[-=_*]{3})")
 _SENTENCE_END = re.compile(r"[.!?:。！？：|][\"'”)*_]{0,3}\s*$")
+_INDEX_ENTRY = re.compile(r"[-*+] \[[^\]\n]{1,300}\]\((?P<target>[^\s():]{1,999}\.md)\)(?P<description>[^\r\n]*)")
 _FULL_LINE = 60  # columns from which a line may have been wrapped
 _TABLE_RULE = re.compile(r"[ \t>]*\|?[ \t:]*-{2,}[ \t:]*\|[-|: \t]*\s*$")
 # These lines lead to other text, or give it its shape, so they lose only the phrase.
@@ -48,16 +49,12 @@ class Items:
         body = (line for at, line in enumerate(self.lines) if at >= self._body and at not in self._levels)
         return all(line.startswith("> Moved from ") or not line.strip("-\r\n \t") for line in body)
 
-    @property
-    def has_frontmatter(self) -> bool:
-        return bool(self._body)
-
     def without(self, search: Search, holding: Iterable[int], whole: Iterable[int] = ()) -> Changes:
         """The changes that clear the lines `holding` the phrase, and take out the items at `whole`."""
         changes: Changes = {}
         framing = []
         for at in sorted(holding):
-            if self._is_frame(at):
+            if self._is_frame(search, at):
                 framing.append(at)
             elif at not in changes:
                 changes |= dict.fromkeys(self._item(at), "")
@@ -67,8 +64,10 @@ class Items:
         changes |= {at: "" for at in framing if self._heads_nothing(at, changes)}
         return changes | dict.fromkeys(self._spare_blank_lines(changes), "")
 
-    def _is_frame(self, at: int) -> bool:
+    def _is_frame(self, search: Search, at: int) -> bool:
         line = self.lines[at]
+        if (entry := _INDEX_ENTRY.match(line)) and not search.holds(entry["target"]):
+            return True
         heads_table = bool(_TABLE_RULE.match("".join(self.lines[at + 1 : at + 2])))
         splits_comment = line.count("<!--") != line.count("-->") and not _BULLET.match(line)
         is_marked = line.lstrip().startswith(_FRAMES)
@@ -77,6 +76,8 @@ class Items:
     def _blanked(self, search: Search, at: int) -> str:
         line = self.lines[at]
         # The rest of a description would still tell what was forgotten.
+        if (entry := _INDEX_ENTRY.match(line)) and search.holds(entry["description"]):
+            line = line[: entry.start("description")] + line[entry.end() :]
         if at < self._body and (found := re.fullmatch(r"(description:)[^\r\n]+(\s*)", line)):
             is_whole_value = not "".join(self.lines[at + 1 : at + 2]).startswith((" ", "\t"))
             line = f"{found[1]} {MARK}{found[2]}" if is_whole_value else line

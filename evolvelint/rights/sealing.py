@@ -15,6 +15,7 @@ from evolvelint.fixing import ownership, system
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import JOURNAL_FOLDER
 from evolvelint.fixing.journal import Journal, run_ids, write_new
+from evolvelint.fixing.pruning import drop_undone_forgettings
 from evolvelint.fixing.undo import has_spares
 from evolvelint.model import CannotRun, UsageError
 from evolvelint.rights import cipher, runs
@@ -61,6 +62,7 @@ def seal(session: Session, file: Path, passphrase: str) -> Moved:
             raise UsageError(f"memory and its copies are larger than the limit of {MOST_BYTES >> 30} GiB")
         bundle = Bundle(list(members.values()), frozenset(it.salt for it in _in_force(session)))
         sealed = cipher.encrypted(bundle.packed(), passphrase)
+        drop_undone_forgettings(desk.guard.root)
         # This empty run keeps the numbers of later runs above those of the sealed ones.
         marker = desk.start_run()
         try:

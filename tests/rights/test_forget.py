@@ -46,7 +46,7 @@ def test_it_shows_each_place_asks_and_can_be_undone(tmp_path):
     before, others = snapshot(root), other_lines(root)
     declined = on_a_terminal("", "forget", SECRET, root)
     assert (declined.returncode, snapshot(root)) == (1, before)
-    assert f"{NOTE}\n     2 - - QUILLON VEXMOOR wrote.\n" in declined.stdout
+    assert f"{NOTE}\n        2 | - QUILLON VEXMOOR wrote.\n" in declined.stdout
     done = on_a_terminal("y", "forget", SECRET, root)
     assert (done.returncode, "until you run this with --permanent" in done.stdout) == (0, True)
     assert all(
@@ -163,6 +163,22 @@ def test_a_memory_with_nothing_left_goes_with_its_index_line_and_comes_back_as_p
     assert snapshot(root) == {"MEMORY.md": b"- [Bees](bees.md) - hives\n", "bees.md": b"Two hives.\n"}
     assert not evolvelint.undo(root).kept
     assert (snapshot(root), stat.S_IMODE((root / "doctor.md").stat().st_mode)) == (before, 0o640)
+
+
+def test_a_file_named_after_it_is_renamed_and_stays_listed(tmp_path):
+    index = f"- [At {SECRET}](quillon-vexmoor.md) - {SECRET} treats her gout\n"
+    root = workspace(tmp_path, index, "claude-code", {"quillon-vexmoor.md": "Open on Fridays.\n"})
+    assert memory("forget", SECRET, root, "--yes") == 0
+    assert snapshot(root) == {"MEMORY.md": b"- [At (forgotten)](forgotten.md)\n", "forgotten.md": b"Open on Fridays.\n"}
+
+
+def test_one_that_was_undone_stays_undone_when_its_run_is_pruned(tmp_path):
+    root = workspace(tmp_path, f"- {SECRET}\n{topics(30)}", files={".evolvelint.yaml": "keep_runs: 1\n"})
+    memory("forget", SECRET, root, "--yes")
+    run_id = evolvelint.undo(root).run_id
+    compact(root)
+    assert not (root / ".evolvelint/runs" / run_id).exists()
+    assert not is_forgotten(evolvelint.open_workspace(root), SECRET)
 
 
 def test_a_file_that_cannot_be_changed_is_named_and_the_rest_is_done(tmp_path, capsys):

@@ -121,6 +121,16 @@ def test_what_the_owner_told_again_after_forgetting_is_kept(tmp_path):
     assert read(root, NOTE) == f"- {SECRET} is back.\n"
 
 
+def test_a_forget_that_was_undone_before_the_seal_takes_nothing_from_it(tmp_path):
+    root = workspace(tmp_path, "", files={NOTE: f"- {SECRET}\n"})
+    memory("forget", SECRET, root, "--yes")
+    evolvelint.undo(root)
+    sealing("seal", root)
+    (root / NOTE).unlink()
+    sealing("unseal", root)
+    assert read(root, NOTE) == f"- {SECRET}\n"
+
+
 def test_a_permanent_purge_takes_the_sealed_copy_and_refuses_one_kept_elsewhere(tmp_path):
     root, file = workspace(tmp_path / "w", "- old\n"), tmp_path / "kept.sealed"
     assert sealing("seal", root) == sealing("seal", root, "--file", file) == 0

@@ -13,7 +13,7 @@ from evolvelint.rights.forget import ForgetSurvey
 from evolvelint.rights.forgetting import SEALED, Outcome, Place
 from evolvelint.subjects.memory.wording import shortened
 
-_LONGEST_LINE = 400
+_LONGEST_LINE = 1000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,9 +55,9 @@ def _shown(place: Place) -> Iterator[str]:
     yield change.path + (f" ({fate}{', as nothing else is in it' * (change.new is None)})" if fate else "")
     before = {it.line: it.old for it in reversed(place.lines)}
     for number, new in {it.line: it.new for it in place.lines}.items():
-        for sign, line in (("-", before[number]), ("+", new)):
+        for lead, line in ((f"{number:7}", before[number]), ("becomes", new)):
             if text := line.rstrip().expandtabs(4):
-                yield f"  {number:4} {sign} {shortened(text, _LONGEST_LINE)}"
+                yield f"  {lead} | {shortened(text, _LONGEST_LINE)}"
 
 
 def _done(survey: ForgetSurvey, outcome: Outcome) -> str:

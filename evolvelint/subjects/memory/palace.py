@@ -165,6 +165,7 @@ class Palace:
 
 
 def _dated(day: str, label: str) -> str:
+    label = re.sub(r"^(?:\d\d?\. |[一二三四五六七八九十]、)", "", label)
     return f"{day}: {label}" if day and label else day or label
 
 
