@@ -59,6 +59,8 @@ CLAUDE_SUBAGENTS = {
     "hookstext": Case(agent("hooks: x\n"), False, "hooks"),
     "hooksuntyped": Case(agent(GUARD.format("")), False, "hooks"),
     "hookstray": Case(agent("PreToolUse:\n  - hooks: []\n"), False, "hooks"),
+    "hooksrelated": Case(agent("related:\n  hooks: [weigh]\n"), False, "hooks"),
+    "hooksnoted": Case(agent("metadata:\n  hooks: [weigh]\n")),
     "large": Case(agent() + "x\n" * 530_000, False, "size"),
     "hash": Case(agent(description="Grades bale #4 only"), True, "hash", 0),
     "dashes": Case(agent("tools: Read\n", "Grades --- wool"), True, "dashes", 0),

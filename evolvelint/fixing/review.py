@@ -55,7 +55,9 @@ def review(before: Pass, after: Pass, draft: Draft, fixes: Sequence[Fix]) -> Rev
         if old_host._fault or new_host._fault:
             return Review([Harm(path, "a host model crashed on the result") for path in draft.layers], opened)
         loaded = [load._replace(path=renamed.get(load.path, load.path)) for load in loaded]
-        stopped = (load for load in _lost(loaded, loading) if load.path not in switched_off)
+        # A file that gains `paths` goes on loading, as a rule.
+        scoped = {load.path for load in _lost(loading, loaded) if load.kind == "rule"}
+        stopped = (load for load in _lost(loaded, loading) if load.path not in switched_off and load.path not in scoped)
         found += [_stopped(load, new_host.title) for load in stopped]
         found += _revived(after, _lost(loading, loaded))
         opened |= {load.path for load in _lost(loading, loaded) if load.kind != "file"}

@@ -43,7 +43,9 @@ def bad_value(entry: str, error: YamlError) -> Step | None:
     if re.match(r"[|>][-+1-9]{0,2}[ \t]*(\r?\n|$)", value) or not (described := _describe(value)):
         return None
     kind, message, offset = described
-    if value[0] in "\"'":
+    if key == "argument-hint" and re.fullmatch(r'"[^"\n]*+" ++[\["<].*', value):
+        text: str | None = value  # a hint for each argument
+    elif value[0] in "\"'":
         text = _inside_quotes(value, key in PROSE_KEYS) or (_quotation_in_text(value) if top != "metadata" else None)
     else:
         text = value if _is_only_text(value, key, top) else None

@@ -18,7 +18,9 @@ from evolvelint.hosts.surroundings import is_outside, shortened, view_of
 from evolvelint.model import Edit, Span
 
 _MOST_FOLDERS = 2000
-_DOCUMENTATION = r"(?i:readme|changelog|license|index|contributing)\b.*|[A-Z][A-Z\d_-]+\.\w+|_.*|(?i:.*template.*)"
+_DOCUMENTATION = (
+    r"(?i:readme|changelog|license|index|contributing)\b.*|[A-Z][A-Z\d_-]+\.\w+|_.*|(?i:(?:.*[._-])?template\.\w+)"
+)
 # With any of these, making a file load lets a command run or spares the agent a question.
 _GRANTS = r"(?m)^\s*(?:hooks|mcp_?[sS]ervers|permissionMode|allowed-tools|sandbox_mode)\s*[:=]|!`|!\{|^\[mcp_servers"
 
@@ -58,6 +60,14 @@ def files_below(workspace: Workspace, root: str) -> list[str]:
 
 def stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def is_template(document: Document) -> bool:
+    """Whether the file is a form to copy and fill in, which is no loss."""
+    is_named_so = re.search(
+        r"(?i)(?:^|/)(?:_[^/]*|templates?/[^/]*|(?:[^/]*[._-])?template\.\w+|readme\.md)$", document.path
+    )
+    return bool(is_named_so or re.search(r"(?m)^(?:name|description): *\{\{", document.text[:1000]))
 
 
 def is_documentation(path: str) -> bool:
@@ -193,11 +203,14 @@ def toml_key_repair(document: Document, key: str, misspelt_as: str | None) -> Re
 
 
 def ranked(host: Host, found: Iterable[Entry]) -> Iterator[Entry]:
-    """The first entry with a name keeps it. A project that overrides the user's entry does so on purpose."""
+    """The first entry with a name keeps it. An exact copy loses nothing, and a project may override the user's."""
     winners: dict[str | None, str] = {}
     for entry in found:
         path = entry.load.path
         if not entry.load.arrives or (winner := winners.setdefault(entry.load.name, path)) == path:
             yield entry
         elif real_path(host.workspace, winner) != real_path(host.workspace, path):
-            yield hidden(entry, shortened(host, winner), is_fault=is_outside(winner) == is_outside(path))
+            one, other = (view_of(host.workspace, it).read(it).text for it in (winner, path))
+            yield hidden(
+                entry, shortened(host, winner), is_fault=is_outside(winner) == is_outside(path) and one != other
+            )

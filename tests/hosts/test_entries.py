@@ -134,8 +134,23 @@ def test_a_link_that_became_text(tmp_path, path):
     assert causes(tmp_path, files) == [(path, "link-as-text", "error")]
 
 
+def test_a_hint_for_each_argument_is_quoted_as_one(tmp_path):
+    write(
+        tmp_path,
+        {".claude/commands/a.md": '---\ndescription: |\n  Dyes: all\nargument-hint: "<bale>" ["vat"]\n---\nx\n'},
+    )
+    evolvelint.fix(tmp_path)
+    fields = Document("a.md", (tmp_path / ".claude/commands/a.md").read_bytes()).frontmatter
+    assert fields["argument-hint"] == '"<bale>" ["vat"]'
+
+
+def test_a_template_is_only_noted(tmp_path):
+    path = ".claude/agents/_template.md"
+    assert causes(tmp_path, {path: agent(name="[name]")}) == [(path, "no-name", "info")]
+
+
 def test_one_entry_hides_another(home):
-    files = {f".claude/agents/{it}.md": agent(name="grader") for it in "ab"}
+    files = {f".claude/agents/{it}.md": agent(name="grader") + it for it in "ab"}
     files |= {".claude/skills/dye/SKILL.md": SKILL, ".claude/commands/dye.md": "Dye it.\n"}
     files |= {".claude/skills/card/SKILL.md": SKILL, "../.claude/skills/card/SKILL.md": SKILL + "Mine.\n"}
     files |= {"../.claude/agents/mine.md": agent(name="grader")}
@@ -154,7 +169,7 @@ def test_a_home_subagent_is_warned_of_and_repaired_only_when_named(home):
 
 
 @pytest.mark.parametrize("folder", ["", "plugins/mill/"])
-@pytest.mark.parametrize("named", ["", "agents/a.md"])
+@pytest.mark.parametrize("named", ["", "agents", "agents/a.md"])
 def test_a_plugins_broken_subagent_gets_every_tool(tmp_path, folder, named):
     files = MANIFEST | {"agents/a.md": agent("tools: Read\n", SAMPLES, "a")}
     write(tmp_path, {folder + path: text for path, text in files.items()})

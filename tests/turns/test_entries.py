@@ -16,7 +16,8 @@ def fix(host):
 
 
 def names_in(turn):
-    return set(re.findall(r"\bz([a-z0-9]+)", text_of(turn.requests[0])))
+    """The names of the cases, apart from those in a listing of files."""
+    return set(re.findall(r"\bz([a-z0-9]++)(?![./])", text_of(turn.requests[0])))
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex", "gemini-cli"])

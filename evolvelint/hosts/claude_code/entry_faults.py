@@ -55,6 +55,7 @@ def loads(host: Host, instructions: Instructions) -> list[Load]:
 def faults(host: Host, instructions: Instructions) -> Iterator[Fault]:
     workspace = host.workspace
     found = [fault for it in (*_subagents(host), *_commands(host), *_strays(host)) for fault in it.faults]
+    found = [it._replace(severity="info") if _is_in_a_template(host, it) else it for it in found]
     installed = tuple(f"{folder}/" for _, folder in sources.enabled_plugins(host))
     # The user cannot mend an installed plugin, and needs to hear only of what it loses outright.
     yield from (it for it in found if it.severity == "error" or not it.span.path.startswith(installed))
@@ -70,6 +71,10 @@ def faults(host: Host, instructions: Instructions) -> Iterator[Fault]:
             yield from dead_imports.faults(workspace, path)
         if "/.claude/rules/" in f"/{path}":
             yield from scoped_rules.faults(workspace.read(path))
+
+
+def _is_in_a_template(host: Host, fault: Fault) -> bool:
+    return entries.is_template(view_of(host.workspace, fault.span.path).read(fault.span.path))
 
 
 def _subagents(host: Host) -> list[entries.Entry]:

@@ -92,6 +92,10 @@ def refused_hooks(document: Document, fields: Mapping[str, Any]) -> entries.Slip
     hooks, span = fields.get("hooks"), entries.key_span(document, "hooks")
     if stray := next((event for event in _GUARDING_EVENTS if fields.get(event)), None):
         return entries.Slip(entries.key_span(document, stray), "hooks", f"`{stray}` stands outside `hooks`", None)
+    others = (key for key in fields if key not in ("hooks", "metadata", "mcpServers"))
+    if stray := next((key for key in others if _holds_hooks(fields[key])), None):
+        reason = f"it takes the `hooks` under `{stray}` for misplaced ones; under `metadata` they would be left alone"
+        return entries.Slip(entries.key_span(document, stray), "hooks", reason, None)
     if not isinstance(hooks, dict):
         is_refused = hooks or hooks == []
         return entries.Slip(span, "hooks", "`hooks` is not a mapping of events", None) if is_refused else None
@@ -101,6 +105,13 @@ def refused_hooks(document: Document, fields: Mapping[str, Any]) -> entries.Slip
             reason = f"`{event}` must be a list of entries, each with a list of `hooks` that have a `type`"
             return entries.Slip(span, "hooks", reason, None)
     return None
+
+
+def _holds_hooks(value: object) -> bool:
+    if not isinstance(value, dict):
+        return isinstance(value, list) and any(map(_holds_hooks, value))
+    lists = (value.get(key) for key in ("hooks", *_GUARDING_EVENTS))
+    return any(it and isinstance(it, list) for it in lists) or any(map(_holds_hooks, value.values()))
 
 
 def _is_sound_group(group: object) -> bool:
