@@ -27,7 +27,7 @@ inputs:
     description: A file of accepted findings, made with --write-baseline.
     default: ""
   since:
-    description: The git revision that memory-loss compares with. It must have been fetched.
+    description: A commit or a date. memory-loss looks at every commit since, so those must have been fetched.
     default: ""
   sarif-file:
     description: Where to save a SARIF report as well.

@@ -94,7 +94,7 @@ def _evolve(session: Session, arguments: argparse.Namespace) -> Evolution:
     evolution = Evolution(session, result, Pace(level, arguments.deep), sizes, flags)
     evolution.is_stopped = is_stopped
     _count_attempt(evolution, breaker)
-    if not arguments.since:
+    if session.request.home and not arguments.since:
         _record_pass(evolution, session, result)
     if arguments.deep:
         _verify(evolution, session, guard, arguments.lang)
@@ -125,7 +125,7 @@ def _verify(evolution: Evolution, session: Session, guard: Guard, lang: str) -> 
 
 
 def _look_back_to_previous_pass(session: Session) -> None:
-    if when := fixing_passes.previous_pass(session.workspace, session.git, _LOG_FOLDER):
+    if when := fixing_passes.previous_pass(session.workspace, session.git, _LOG_FOLDER, home=session.request.home):
         with suppress(UsageError):  # the clock has been set back
             session.git = since.git_since(session.workspace.root, when, session.now)
 

@@ -17,15 +17,15 @@ from evolvelint.engine.workspace import Workspace
 _VERSION = 1
 
 
-def previous_pass(workspace: Workspace, git: Git, logs: str) -> str | None:
+def previous_pass(workspace: Workspace, git: Git, logs: str, *, home: bool) -> str | None:
     """As `--since` takes it: the commit or, if history was rewritten, the time. None if nothing is new since.
 
-    Without a record, the last write to the log in the folder `logs` gives the time.
+    Without a record, or leave to read the `home`, the last write to the log in the folder `logs` gives the time.
     """
     if not git.available or not (head := _head(git)):
         return None
     with suppress(OSError, ValueError, LookupError, TypeError):
-        record = json.loads(_place(workspace.root).read_bytes())
+        record = json.loads(_place(workspace.root).read_bytes()) if home else {}
         if record["version"] == _VERSION and re.fullmatch("[0-9a-f]{40,64}", commit := record["commit"]):
             if commit == head:
                 return None

@@ -35,7 +35,9 @@ def insertions(old_text: str, lost: Set[int], present_text: str) -> dict[int, li
     places = _Places(old, present, kept)
     found: dict[int, list[str]] = {}
     for run in _runs(old, sorted(chosen)):
-        found.setdefault(places.of(run), []).extend(old.lines[index].removesuffix("\r") for index in run)
+        lines = found.setdefault(places.of(run), [])
+        is_second_gap = bool(lines) and not lines[-1].strip() and not old.keys[run[0]]
+        lines += (old.lines[index].removesuffix("\r") for index in run[is_second_gap:])
     return {place: _set_apart(lines, present.keys, place) for place, lines in found.items()}
 
 
@@ -64,6 +66,14 @@ def _with_their_frame(old: _Text, lost: Set[int], kept: Set[int], *, has_frontma
     for block in old.blocks:
         if kept.isdisjoint(block) and not chosen.isdisjoint(block):
             chosen.update(block)
+    below = None
+    for index in reversed(range(old.body, len(old.keys))):
+        key = old.keys[index]
+        # A label such as "**Steps:**" turns up elsewhere by chance, but belongs with the lines under it.
+        is_label = key.startswith("**") or key.rstrip("*").endswith((":", "："))
+        if is_label and below in chosen and below not in old.levels and index not in kept:
+            chosen.add(index)
+        below = index if key else below
     above: list[int] = []
     for index in range(len(old.keys)):
         if level := old.levels.get(index):
@@ -108,12 +118,16 @@ class _Places:
         levels = range(_DEEPEST + 1)
         self._headings = [sorted(index for index, it in present.levels.items() if it <= level) for level in levels]
         self._last = (-1, 0)  # the anchor of the previous run, and where that run went
+        self._in_section = False  # whether a heading has come back since that anchor
 
     def of(self, run: Sequence[int]) -> int:
         """After the line that stood before the run. A section goes before a heading, to take in no other text."""
         old, present = self._old, self._present
         at = bisect_left(self._anchors, run[0])
         anchor = self._anchors[at - 1] if at else -1
+        if self._in_section and anchor == self._last[0]:
+            return self._last[1]
+        self._in_section = any(index in old.levels for index in run)
         place = max(self._kept[anchor] + 1 if at else 0, present.body)
         place = max(place, self._last[1]) if anchor == self._last[0] else place
         following = bisect_right(self._worded, run[-1])
