@@ -11,11 +11,13 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evolvelint.api import recall
-from evolvelint.search.hits import Hit
+from recall import UNRELATED, prompt_notes
+
+import evolvelint
 
 FOR_TUNING = ("26", "30", "41")
 UNANSWERABLE = 5  # the category of questions with a false premise
@@ -58,7 +60,7 @@ def write_workspace(root: Path, conversation: Any, captions: bool) -> list[Quest
     return questions
 
 
-def marks(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
+def marks(question: Question, hits: Sequence[evolvelint.Hit]) -> dict[str, float]:
     right = {path for path, _ in question.evidence}
     notes = set(list(dict.fromkeys(hit.path for hit in hits))[:TOP])
     found = {"share of right notes, all categories": len(right & notes) / len(right)}
@@ -71,11 +73,21 @@ def marks(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
     return found
 
 
+def hook_marks(root: Path, questions: Sequence[Question]) -> Iterator[dict[str, float]]:
+    answerable = [question for question in questions if question.category != UNANSWERABLE]
+    for question, notes in zip(answerable, prompt_notes(root, [it.text for it in answerable]), strict=True):
+        given = re.findall(r'(?m)^{"source": "(.*?):(\d+)-?(\d*)"', notes)
+        lines = {(path, line) for path, first, last in given for line in range(int(first), int(last or first) + 1)}
+        yield {"the hook speaks": bool(notes), "the hook gives a right passage": bool(question.evidence & lines)}
+    yield from ({"the hook is silent, if unrelated": not notes} for notes in prompt_notes(root, UNRELATED))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive", help="the path of locomo10.zip")
     parser.add_argument("--tuning", action="store_true", help="use the three conversations that are for tuning")
-    parser.add_argument("--semantic", action="store_true", help="use the models of `evolvelint memory fetch`")
+    parser.add_argument("--semantic", action="store_true", help="use the model of `evolvelint memory fetch`")
+    parser.add_argument("--hook", action="store_true", help="measure active recall instead")
     parser.add_argument("--no-captions", action="store_true", help="leave out the captions of shared photos")
     parser.add_argument("--folder", help="keep the workspaces here, so that a later run finds their indexes")
     arguments = parser.parse_args()
@@ -83,9 +95,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         for name, conversation in conversations(arguments.archive, arguments.tuning):
             root = Path(arguments.folder or temporary, name)
-            for question in write_workspace(root, conversation, not arguments.no_captions):
-                hits = recall(question.text, root, limit=30, semantic=arguments.semantic)
-                for measure, mark in marks(question, hits).items():
+            questions = write_workspace(root, conversation, not arguments.no_captions)
+            search = partial(evolvelint.recall, path=root, limit=30, semantic=arguments.semantic)
+            searches = (marks(question, search(question.text)) for question in questions)
+            for marked in hook_marks(root, questions) if arguments.hook else searches:
+                for measure, mark in marked.items():
                     results.setdefault(measure, []).append(mark)
     for measure, found in sorted(results.items()):
         print(f"{measure:38} {statistics.mean(found):6.1%} of {len(found):,} questions")

@@ -24,8 +24,7 @@ _NOTE = 0.8  # the weight of the whole note's score
 # A line's gain for lying in the period asked about, or so many days before or after it. Notes follow their events.
 _DATES = ((3.0, 7, 35), (8.0, 1, 7), (10.0, 0, 0))
 _MOST_PERIODS = 10
-# Each passage lowers the next ones from its note and its section, so that one of those does not take every place.
-_SAME_NOTE, _SAME_SECTION = 0.9, 0.8
+_REPEAT = 0.85  # each passage lowers the next ones from its note, so that one note does not take every place
 _WEAK_BELOW = 0.2  # a term of less weight can raise a hit, but not make one
 _CANDIDATES = 200
 _MOST_TERMS, _MOST_MATCHES = 60, 60_000  # past these, the commonest terms are left out
@@ -130,21 +129,19 @@ def passages(index: Index, scores: Mapping[int, float]) -> Iterator[Passage]:
     """The best lines with those around them, best first. No line is given twice."""
     free = index.places({id + step for id in scores for step in range(1 - _PASSAGE_LINES, _PASSAGE_LINES)})
     notes: Counter[int] = Counter()
-    sections: Counter[tuple[int, int]] = Counter()
     # Of equal lines, the later one wins.
     queue = sorted((-score, -(free[id].day or 0), id) for id, score in scores.items())
     while queue:
         queued, day, id = heapq.heappop(queue)
         if id not in free:
             continue
-        note, section = id >> LINE_BITS, free[id].section
+        note = id >> LINE_BITS
         # Past a few repeats the order no longer changes, which keeps a long list of hits linear.
-        score = scores[id] * _SAME_NOTE ** min(notes[note], 5) * _SAME_SECTION ** min(sections[note, section], 5)
+        score = scores[id] * _REPEAT ** min(notes[note], 5)
         if score < -queued:
             heapq.heappush(queue, (-score, day, id))
         else:
             notes[note] += 1
-            sections[note, section] += 1
             yield Passage(score, _take_passage(id, free))
 
 
