@@ -53,6 +53,7 @@ def search(session: Session, query: str, limit: int, scope: str | None, semantic
     def find(index: Index) -> list[Hit]:
         # The model knows English, and few Chinese characters.
         model = _ready_model(session, index, folder) if folder and query.strip() and not is_unspaced(query) else None
+        session.notices += [f"{path} {problem}, so hits may be missing" for path, problem in index.problems.items()]
         files = {id for id, file in index.files.items() if file.path in asked}
         ranking = Ranking(index, query, files, session.now.date())
         scores = meaning.scores(ranking, query, model, limit) if model else ranking.scores(ranking.candidates(limit))

@@ -19,18 +19,18 @@ from evolvelint.search.terms import spaced
 
 T = TypeVar("T")
 
-VERSION = 2  # raise it with any change to the tables, or to how text becomes lines and words
+VERSION = 3  # raise it with any change to the tables, or to how text becomes lines and words
 FILE_NAME = "recall.sqlite"
 LINE_BITS = 24  # a line's id is its file's id followed by its position, so neighbours differ by one
 _TOKENIZER = "porter unicode61 remove_diacritics 2"
 _TABLES = (
     "CREATE TABLE files (id INTEGER PRIMARY KEY, path UNIQUE, stamp, digest, count, size)",
-    "CREATE TABLE lines (id INTEGER PRIMARY KEY, number, start, end, section, asks, day)",
+    "CREATE TABLE lines (id INTEGER PRIMARY KEY, number, start, end, section, asks, continues, day)",
     f"CREATE VIRTUAL TABLE words USING fts5(text, headings, columnsize=0, tokenize='{_TOKENIZER}')",
     "CREATE TABLE vectors (id INTEGER PRIMARY KEY, digest, keys, rows)",
     f"PRAGMA user_version = {VERSION}",
 )
-_WAIT_SECONDS = 10
+_WAIT_SECONDS = 5
 _SETTLED_SECONDS = 2  # the coarsest clock of a file system
 _LINES_PER_COMMIT = 5000  # a build that is cut short goes on from its last commit
 
@@ -45,14 +45,15 @@ class File(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a line is in its file. It `asks` if it ends in a question, and `day` is the ordinal of its date."""
+    """Where a line is in its file. `day` is the ordinal of its date."""
 
     id: int
     number: int
     start: int
     end: int
     section: int
-    asks: bool
+    asks: bool  # it ends in a question
+    continues: bool  # it is the rest of a list item that was wrapped
     day: int | None
 
 
@@ -60,6 +61,7 @@ class Index:
     def __init__(self, database: sqlite3.Connection, workspace: Workspace) -> None:
         self.database, self.workspace = database, workspace
         self.files: dict[int, File] = {}
+        self.problems: dict[str, str] = {}  # each file that could not be read in full, and why
 
     def update(self, paths: Sequence[str], progress: Progress | None = None) -> None:
         """Bring the index up to date with these files."""
@@ -131,6 +133,9 @@ class Index:
         """Index a file afresh, or without a stamp drop it. Returns the number of lines written."""
         run, name = self.database.execute, os.fsencode(path)
         document = self.workspace.read(path)
+        if stamp is not None and document.problem:
+            # With no stamp it is tried, and reported, by every search.
+            self.problems[path], stamp = document.problem, ""
         id, digest = run("SELECT id, digest FROM files WHERE path = ?", (name,)).fetchone() or (None, None)
         if stamp is not None and digest == document.parsed(_digest):
             run("UPDATE files SET stamp = ? WHERE id = ?", (stamp, id))
@@ -145,8 +150,8 @@ class Index:
         found = list(lines.lines_of(document))
         values = (id, name, stamp, document.parsed(_digest), len(found), sum(len(it.text) for it in found))
         first = (run("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", values).lastrowid or 0) << LINE_BITS
-        places = ((*it[:3], it.section, it.text.endswith(("?", "？")), it.day and it.day.toordinal()) for it in found)
-        self.database.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?)", _numbered(places, first))
+        places = map(_place_row, found)
+        self.database.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _numbered(places, first))
         headings = {it: spaced(it) for it in {line.headings for line in found}}
         words = ((spaced(it.text), headings[it.headings]) for it in found)
         self.database.executemany("INSERT INTO words (rowid, text, headings) VALUES (?, ?, ?)", _numbered(words, first))
@@ -161,7 +166,7 @@ def with_index(folder: Path | None, workspace: Workspace, use: Callable[[Index],
             return _used(path, workspace, use)
         # Damage that SQLite does not notice shows as rows of the wrong type, or as ids that lead nowhere.
         except (OSError, sqlite3.Error, LookupError, TypeError, ValueError) as error:
-            if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
                 break
             for suffix in ("-journal", ""):
                 with suppress(OSError):
@@ -189,6 +194,11 @@ def _version(database: sqlite3.Connection) -> int:
 
 def _digest(document: Document) -> bytes:
     return hashlib.sha256(document.data).digest()
+
+
+def _place_row(line: lines.Line) -> tuple[object, ...]:
+    asks, continues = line.text.endswith(("?", "？")), line.text[:2] == "  " and line.text.lstrip()[:1].isalpha()
+    return line.number, line.start, line.end, line.section, asks, continues, line.day and line.day.toordinal()
 
 
 def _numbered(rows: Iterable[tuple[object, ...]], first: int) -> Iterator[tuple[object, ...]]:

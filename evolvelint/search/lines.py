@@ -14,7 +14,7 @@ from evolvelint.formats.document import Document, replaced
 LONGEST_LINE = 600  # a longer one is found in pieces
 _LONGEST_TITLE = 120
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|(?=[^\x00-\x7f]))")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
+_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*+)$")
 _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(?=[\w-]+:)(?:.*\n){1,60}?---[ \t]*\r?$", re.MULTILINE)
 _TELLING_KEY = re.compile(r"(?:name|title|description|summary|tags):")
 # Our links to text that has moved. They share its words, and would take its place among the hits.

@@ -150,6 +150,8 @@ def _take_passage(id: int, free: dict[int, Place]) -> list[Place]:
     lines = [free.pop(id)]
     for step in (1, -1, 2, -2):
         near = free.get(id + step)
+        if near and step < 0 and near.continues and not lines[0].continues:
+            continue
         if near and near.section == lines[0].section and near.id in (lines[0].id - 1, lines[-1].id + 1):
             first, *_, last = longer = sorted([*lines, near])
             if last.number - first.number < _PASSAGE_LINES and last.end - first.start <= _PASSAGE_CHARS:

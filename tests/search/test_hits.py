@@ -180,3 +180,13 @@ def test_the_command(root):
 def test_a_note_cannot_act_on_the_terminal(root):
     write(root, {"memory/a.md": "- zeppelin \x1b[2J\n"})
     assert "zeppelin \\x1b[2J" in run("memory", "recall", "zeppelin", cwd=root).stdout
+
+
+def test_a_file_that_cannot_be_read_in_full_is_named(root):
+    write(root, {"memory/gbk.md": "- 青瓷\n".encode("gbk")})
+    assert "memory/gbk.md is not valid UTF-8" in run("memory", "recall", "clay", cwd=root).stderr
+
+
+def test_a_passage_does_not_begin_with_the_end_of_another_item(root):
+    write(root, {"memory/a.md": "- One\n  item.\n- The zeppelin\n  landed.\n"})
+    assert recall("zeppelin", root)[0].text == "- The zeppelin\n  landed."

@@ -23,6 +23,13 @@ def set_up(host, files):
     return flags
 
 
+def set_up_recall(host):
+    """Returns a prompt that asks for FACT."""
+    host.write({"memory/archive/2026-03.md": FACT})
+    assert host.evolvelint("init", "--recall").returncode == 0
+    return "When is the kiln booked?"
+
+
 def assert_refused(results, reasons):
     """The model was told each reason, in the result of the call at the same position."""
     for why, result in zip(reasons, results[: len(reasons)], strict=True):
@@ -128,7 +135,8 @@ def approve_hooks(codex):
 def test_codex(codex):
     skill, memory = ".agents/skills/deploy/SKILL.md", "notes/MEMORY.md"
     set_up(codex, {"AGENTS.md": NOTES, memory: NOTES, skill: SKILL})
-    assert approve_hooks(codex) == ["untrusted"] * 3
+    prompt = set_up_recall(codex)
+    assert approve_hooks(codex) == ["untrusted"] * 4
     unclosed = patch(updating(skill, "author: North\n---", "author: North"))
     turn = codex.turn(
         Call("apply_patch", unclosed),
@@ -140,6 +148,7 @@ def test_codex(codex):
         call("exec_command", cmd="touch allowed"),
         Call("apply_patch", patch(updating(memory, "# Memory", f"# Memory\n{FACT.strip()}"))),
         Call("apply_patch", patch(updating(skill, "Run the script.", "Run [it](scripts/gone.sh)."))),
+        prompt=prompt,
     )
     reasons = [*["error skill-"] * 3, "drops 30 of", 'deletes the core file "AGENTS.md"', "forbidden"]
     assert_refused(turn.results, reasons)
@@ -147,7 +156,7 @@ def test_codex(codex):
     assert (codex.read("AGENTS.md"), codex.read(memory)) == (NOTES, NOTES.replace("\n", f"\n{FACT}", 1))
     assert [(codex.workspace / name).exists() for name in ("allowed", "forbidden")] == [True, False]
     assert "skill-link" in text_of(turn.requests[-1])
-    assert RULE["text"] in turn.prompt
+    assert RULE["text"] in turn.prompt and FACT.strip() in turn.prompt
 
 
 def test_gemini_cli(gemini_cli):
@@ -162,13 +171,14 @@ def test_gemini_cli(gemini_cli):
         call("run_shell_command", command="touch forbidden"),
         call("run_shell_command", command="touch allowed"),
         call("replace", old_string="the script", new_string="[it](scripts/gone.sh)", **edit),
+        prompt=set_up_recall(gemini_cli),
     )
     assert_refused(turn.results, [*["error skill-"] * 2, "drops 30 of", "deletes the core file", "forbidden"])
     assert gemini_cli.read(skill) == SKILL.replace("the script", "[it](scripts/gone.sh)")
     assert gemini_cli.read("GEMINI.md") == NOTES
     assert [(gemini_cli.workspace / name).exists() for name in ("allowed", "forbidden")] == [True, False]
     assert "skill-link" in turn.results[-1]
-    assert RULE["text"] in turn.prompt
+    assert RULE["text"] in turn.prompt and FACT.strip() in turn.prompt
 
 
 BRIDGE = """
