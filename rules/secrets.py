@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 from evolvelint import Finding, rule
 from evolvelint.subjects.core.credentials import Credential
 
+_IN_A_TEXT = "revoke it, and note only where the new one is kept"
+_IN_A_CONFIG = "revoke it, and give the new one in an environment variable or a file that git ignores"
+
 
 @rule("secret-exposed", severity="error")
 def secret_exposed(credentials: Sequence[Credential]) -> Iterator[Finding]:
-    """No core file, memory or SKILL.md holds a credential.
+    """No core file, memory or SKILL.md holds a credential, nor does a coding agent's config that git would commit.
 
     What these files hold goes to the model's provider, can be repeated in any reply, and travels with each backup
     and push. Revoke the credential, keep the new one in the environment or a secret store, and write down only
@@ -31,5 +34,5 @@ def secret_exposed(credentials: Sequence[Credential]) -> Iterator[Finding]:
             f"This line {what}, which goes wherever the file goes",
             severity="error" if credential.certain else "warning",
             data={"kind": credential.kind},
-            proposal="revoke it, and note only where the new one is kept",
+            proposal=_IN_A_CONFIG if credential.span.path.endswith((".json", ".toml")) else _IN_A_TEXT,
         )

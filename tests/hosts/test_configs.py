@@ -135,6 +135,42 @@ def test_codex_merges_a_server_over_its_files_and_skips_an_untrusted_one(home):
     assert causes(root) == []
 
 
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_credential_counts_where_git_would_commit_it_and_is_never_printed(home, in_git):
+    token = "ghp_" + "Qm7vK2pXw" * 4
+    servers = json.dumps({"mcpServers": {"oven": {"command": "true", "env": {"KEY": token}}}})
+    shared = {
+        ".mcp.json": servers[:-1] + ",}",
+        ".gemini/settings.json": servers,
+        ".codex/config.toml": f'{OVEN}args = ["{token}"]',
+    }
+    own = json.dumps({"permissions": {"allow": [f"bash(login {token})"]}})
+    write(home, {SETTINGS: own})
+    root = write(home / "work", shared | {".claude/settings.local.json": own, ".gitignore": "*.local.json\n"})
+    if in_git:
+        commit_all(root)
+    assert {it.path for it in found(root) if it.rule == "secret-exposed"} == set(shared)
+    assert "secret-exposed" not in {it.rule for it in found(home / ".claude")}
+    for arguments in (
+        ["--format", "json"],
+        ["--diff", "--level", "2"],
+        ["context"],
+        ["--fix", "--level", "2", "--yes"],
+    ):
+        assert token[4:] not in run(*arguments, cwd=root).stdout
+    assert (root / ".mcp.json").read_text() == servers
+
+
+def test_an_enabled_plugin_of_the_installation_is_judged(home):
+    installed = {"plugins": {"oven@shop": [{"installPath": str(home / ".claude/plugins/oven")}]}}
+    write(
+        home, {".claude/plugins/installed_plugins.json": text(installed), ".claude/plugins/oven/hooks/hooks.json": "{"}
+    )
+    assert found(write(home / "work", {SETTINGS: "{}"})) == []
+    (finding,) = found(write(home / "work", {SETTINGS: text({"enabledPlugins": {"oven@shop": True}})}))
+    assert (finding.path, finding.severity) == ("../.claude/plugins/oven/hooks/hooks.json", "warning")
+
+
 def test_context_lists_settings_hooks_and_servers(home):
     servers = {"mcpServers": {"oven": {"command": "true"}, "till": {"args": []}}}
     root = write(home / "work", {SETTINGS: text(DENY | hooks("Stop")), ".mcp.json": text(servers)})

@@ -85,7 +85,8 @@ def _fits_nothing_more(pattern: str) -> bool:
     """Whether the pattern can match empty text, as in Bash(.*)."""
     with warnings.catch_warnings(action="ignore"):
         try:
-            return bool(re.match(pattern, ""))
+            # A counted repeat could take very long, even on no text.
+            return "{" in pattern or bool(re.match(pattern, ""))
         except (re.error, RecursionError, OverflowError):
             return True
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from evolvelint.engine import git
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import markdown
@@ -14,12 +15,14 @@ from evolvelint.formats.document import Document
 from evolvelint.formats.secrets import LONG_WORD, PASSWORD_SIGNS, Secret, find_secrets, is_password, word_classes
 from evolvelint.hosts.base import Host
 from evolvelint.model import Span
+from evolvelint.subjects.agent_files import files_of_kinds
 from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.core.texts import agent_texts, offsets_of, utf8_bytes
 from evolvelint.subjects.memory.files import Memory, own_folders
 
 __all__ = ["Credential"]
 
+_CONFIG_KINDS = ("settings", "server", "hook", "plugin", "marketplace")
 _LEAD_BYTES = 64
 _ELLIPSES = (b"...", "…".encode())
 _SMALL_LETTERS = b"abcdefghijklmnopqrstuvwxyz-_"
@@ -49,9 +52,11 @@ class Credential(NamedTuple):
 
 
 @fixture
-def credentials(workspace: Workspace, memory: Memory, hosts: Sequence[Host]) -> list[Credential]:
-    """Each distinct credential in each core, memory, backup or skill file that the user asked about."""
-    paths = searched_files(memory, hosts)
+def credentials(
+    workspace: Workspace, memory: Memory, hosts: Sequence[Host], environ: Mapping[str, str]
+) -> list[Credential]:
+    """Each distinct credential in each core, memory, backup, skill or config file that the user asked about."""
+    paths = sorted({*searched_files(memory, hosts), *_shared_configs(workspace, environ.get("HOME"))})
     return [credential for path in paths for credential in workspace.read(path).parsed(credentials_in)]
 
 
@@ -59,6 +64,23 @@ def searched_files(memory: Memory, hosts: Sequence[Host]) -> list[str]:
     workspace = memory.workspace
     texts = agent_texts(workspace.files, memory, hosts)
     return sorted(filter(workspace.in_scope, {*texts, *_details(workspace, texts), *memory_copies(memory)}))
+
+
+def _shared_configs(workspace: Workspace, home: str | None) -> Iterator[str]:
+    """The configs that hold a credential, and that git would commit. A private config is a fair place for one."""
+    if workspace.scope and all(path.endswith(".md") for path in workspace.scope):
+        return
+    for path in filter(workspace.in_scope, files_of_kinds(workspace, *_CONFIG_KINDS)):
+        if not workspace.read(path).parsed(credentials_in):
+            continue
+        # The repository may start below the workspace, as one that holds only ~/.claude does.
+        file = workspace.root / path
+        if (repository := git.Git(file.parent)).available:
+            is_private = bool(repository.ignored([file.name]))
+        else:
+            is_private = str(workspace.root) == home or path.endswith(".local.json")
+        if not is_private:
+            yield path
 
 
 def _details(workspace: Workspace, texts: Sequence[str]) -> Iterator[str]:
