@@ -71,6 +71,7 @@ def test_recorded_verdict_and_repair(tmp_path, table, name):
         },
         {".claude/rules/a.md": "---\npaths: **/*.ts\n---\nx\n"},
         {"CLAUDE.md": "Ask @ines. We use @types/node, @scope/a.js, `@gone.md`, @~/mine.md and @CLAUDE.local.md.\n"},
+        {".claude/CLAUDE.md": "@.claude/rules/a.md\n", ".claude/rules/a.md": "x\n"},
         {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "# Mill\n"},
         {"vendor/x/CLAUDE.md": "@gone.md\n", "tests/fixtures/x/CLAUDE.md": "@gone.md\n"},
         {".claude/worktrees/x/.claude/skills/a/SKILL.md": "x", ".claude/worktrees/x/CLAUDE.md": "@gone.md\n"},

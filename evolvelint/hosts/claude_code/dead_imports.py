@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from evolvelint.engine import git
 from evolvelint.engine.workspace import Workspace
@@ -18,7 +18,8 @@ _STAND_IN = r"(?i)[<>{}*$|]|\.\.\.|(?:^|/)(?:path/to|your[-_]|xxx|node_modules/)
 _LONGEST_PATH = 500
 
 
-def faults(workspace: Workspace, path: str) -> Iterator[Fault]:
+def faults(workspace: Workspace, path: str, loaded: Container[str]) -> Iterator[Fault]:
+    """An import of a file that is `loaded` anyway loses nothing."""
     document, folder, seen = workspace.read(path), import_folder(workspace, path), set()
     for match in re.finditer(IMPORT, document.text) if "@" in document.text else ():
         named = [written for written, _ in readings(match)]
@@ -26,6 +27,8 @@ def faults(workspace: Workspace, path: str) -> Iterator[Fault]:
         if written in seen or len(written) > _LONGEST_PATH or written.startswith(("~", "/")) or is_outside(target):
             continue
         if any(workspace.is_file(workspace.relative(posixpath.join(folder, it))) for it in named):
+            continue
+        if workspace.relative(written) in loaded:
             continue
         found = _why_dead(workspace, folder, match, written, target)
         if found and document.parsed(markdown.parse_markdown).is_prose(match.start()):

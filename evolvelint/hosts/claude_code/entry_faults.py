@@ -64,11 +64,12 @@ def faults(host: Host, instructions: Instructions) -> Iterator[Fault]:
         yield from subagent_memory.unread_memories(host).values()
     if not entry_sources.is_project(host) or all(it.endswith("SKILL.md") for it in workspace.scope or [""]):
         return
-    texts = [it.path for it in instructions.files if it.status == "whole"] + [it.path for it in instructions.later]
+    whole = (it.path for it in instructions.files if it.status == "whole")
+    texts = dict.fromkeys([*whole, *(it.path for it in instructions.later)])
     for path in (it for it in texts if workspace.in_scope(it) and it.endswith(".md")):
         yield from (fault for it in lookalikes.links_as_text(workspace, "file", [path]) for fault in it.faults)
         if "@" in workspace.read(path).text:
-            yield from dead_imports.faults(workspace, path)
+            yield from dead_imports.faults(workspace, path, texts)
         if "/.claude/rules/" in f"/{path}":
             yield from scoped_rules.faults(workspace.read(path))
 
