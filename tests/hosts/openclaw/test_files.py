@@ -85,7 +85,7 @@ def test_a_configured_cap_is_honoured_and_the_lost_headings_are_named_but_no_bod
     write(tmp_path, FULL | {"SOUL.md": soul} | limited(bootstrapMaxChars=30_000))
     (finding,) = evolvelint.fix(tmp_path, level=1, select=["core-*"]).findings
     assert finding.message == "Lines 226-261 never reach the agent: 33,041 characters, and OpenClaw loads 30,000"
-    assert (finding.details, finding.fix.level) == (["lost: Tone, Money, Mail"], 3)
+    assert (finding.details, finding.fix.level) == (["lost: Tone, Money, Mail"], 2)
     assert (tmp_path / "SOUL.md").read_text() == soul
 
 
