@@ -100,7 +100,9 @@ def test_a_permanent_one_takes_nothing_else_and_names_what_it_cannot_reach(tmp_p
     others = other_lines(root)
     assert memory("forget", SECRET, root, "--yes", "--permanent") == 0
     said = capsys.readouterr().out.partition("Beyond")[2]
-    assert all(it in said for it in ("git history", "search index", "transcripts", "OpenClaw", *foreign))
+    assert all(
+        it in said for it in ("git history", "search index", "transcripts", "OpenClaw", "under a heading", *foreign)
+    )
     assert (traces(SECRET, root), other_lines(root)) == (sorted(foreign), others)
     assert json.loads(read(root, "memory/state.json")) == {"last": "(forgotten)", "count": 2}
 
@@ -152,6 +154,15 @@ def test_what_was_forgotten_is_no_loss_until_that_is_undone(tmp_path):
     evolvelint.undo(root)
     write(root, {NOTE: "- Swept up.\n"})
     assert [it.rule for it in evolvelint.check(root, select=["memory-loss"]).findings] == ["memory-loss"]
+
+
+def test_a_restore_from_git_brings_back_what_was_lost_and_not_what_was_forgotten(tmp_path):
+    note = "- Swept up.\n- Rang Quillon\n  Vexmoor at noon.\n- Fired the kiln.\n"
+    commit_all(root := workspace(tmp_path, "# Memory\n", files={NOTE: note}))
+    (root / NOTE).unlink()
+    assert memory("forget", SECRET, root, "--yes", "--permanent") == 0
+    evolvelint.fix(root, level=2, approve=lambda fix: True, select=["memory-loss"])
+    assert (" ".join(read(root, NOTE).split()), traces("vexmoor", root)) == ("- Swept up. - Fired the kiln.", [])
 
 
 def test_a_memory_with_nothing_left_goes_with_its_index_line_and_comes_back_as_private(tmp_path):

@@ -11,6 +11,7 @@ from evolvelint.fixing.guard import Guard
 from evolvelint.formats.english import counted
 from evolvelint.rights.forget import ForgetSurvey
 from evolvelint.rights.forgetting import SEALED, Outcome, Place
+from evolvelint.rights.items import MARK
 from evolvelint.subjects.memory.wording import shortened
 
 _LONGEST_LINE = 1000
@@ -72,6 +73,9 @@ def _done(survey: ForgetSurvey, outcome: Outcome) -> str:
 def _left(survey: ForgetSurvey) -> Iterator[str]:
     if others := survey.other_files():
         yield f"files that hold the text and are not this workspace's memory: {owner.some(others)}"
+    live = (place for place in survey.places if place.change.new and not place.is_copy)
+    if titled := [it.change.new_path or it.change.path for it in live if any(line.new[:1] == "#" for line in it.lines)]:
+        yield f"the lines under a heading that now says {MARK}, in {owner.some(titled)}"
     if longer := survey.inside_longer_words():
         yield f"lines that have it only inside a longer word or number: {owner.some(longer)}"
     if survey.session.workspace.exists(SEALED):

@@ -100,7 +100,7 @@ def report_removal(
         "beyond_reach": beyond,
         "notices": outcome.notices,
     }
-    report(arguments, [*lines, "", "Beyond the reach of evolvelint:", *(f"  - {it}" for it in beyond)], record)
+    report(arguments, [*lines, "", "Beyond the reach of this command:", *(f"  - {it}" for it in beyond)], record)
     return int(bool(outcome.failed))
 
 
