@@ -22,7 +22,7 @@ Role = Literal["memory", "copy", "instructions", "other"]
 
 _NOT_ENTERED = frozenset({".git", "node_modules", "__pycache__", JOURNAL_FOLDER})
 _TEXT = r"(?i).*\.(?:(?:md|markdown)(?:[.~_-][^/]*)?|txt|log|jsonl?|ya?ml|csv)"
-_BESIDE_MEMORY = r"(?i)(?:MEMORY|DREAMS|(?:users/[^/]+/)?USER)\.md|\.learnings/.*"
+_BESIDE_MEMORY = r"(?i)(?:MEMORY|DREAMS|(?:users/[^/]+/)?USER)\.md"
 _DRAFT = "These memories share a subject."
 
 
@@ -40,6 +40,7 @@ class Holdings:
         self._loaded = loaded.union(paths_of(kinds, *TEXTS))
         # A subagent keeps its own memory around its own index.
         folders = {posixpath.dirname(path) for path in loaded if path.endswith("/MEMORY.md")}
+        folders.add(".learnings")
         if self._has_memory:
             folders |= {memory.folder, *own_folders(memory, "archive"), *own_folders(memory, "topics")}
         self._folders = tuple(f"{folder}/" for folder in folders if folder)
@@ -58,8 +59,9 @@ class Holdings:
             return "copy"
         if self._is_memory(path):
             return "memory"
-        is_knowledge = self._has_memory and re.fullmatch(r"knowledge/.*\.md", path)
-        return "instructions" if path in self._loaded or is_knowledge else "other"
+        # Without a MEMORY.md, `memory/` may be a part of the project, so a purge leaves it.
+        is_note = re.fullmatch(rf"{'knowledge' if self._has_memory else 'memory'}/.*\.md", path)
+        return "instructions" if path in self._loaded or is_note else "other"
 
     def is_all_memory(self, path: str) -> bool:
         """Whether a purge takes this file: memory, or a copy of it. The trash holds other things too."""

@@ -13,7 +13,7 @@ from evolvelint.formats.phrases import Search, lines_of
 from evolvelint.subjects.memory.outline import DIGEST_LEAD, POINTER_LEAD
 
 MARK = "(forgotten)"
-_BULLET = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,9}[.)])[ \t]")
+_BULLET = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,9}[.)])[ \t\u00a0]")
 _OPENS_BLOCK = re.compile(r"[ \t>]*(?:[#|<]|```|~~~|[-=_*]{3}|\*\*|[^\s:：]{1,30}(?: [^\s:：]{1,30})?(?:: |：))")
 _ENDS_BLOCK = re.compile(r"[ \t>]*(?:[#|<]|```|~~~|[-=_*]{3})")
 _SENTENCE_END = re.compile(r"[.!?:。！？：|][\"'”)*_]{0,3}\s*$")

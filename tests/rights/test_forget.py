@@ -192,6 +192,15 @@ def test_one_that_was_undone_stays_undone_when_its_run_is_pruned(tmp_path):
     assert not is_forgotten(evolvelint.open_workspace(root), SECRET)
 
 
+def test_in_a_code_project_notes_and_instructions_lose_it_and_the_code_stays(tmp_path):
+    notes = dict.fromkeys(("CLAUDE.md", ".learnings/ERRORS.md", "memory/design.md"), f"- {SECRET}\n- kept\n")
+    root = write(tmp_path, notes | {"memory/pool.py": f"# {SECRET}\n", "README.md": SECRET})
+    assert memory("forget", SECRET, root, "--yes", "--permanent") == 0
+    assert traces(SECRET, root) == ["README.md", "memory/pool.py"]
+    assert memory("purge", root, "--yes") == 0
+    assert sorted(snapshot(root)) == ["CLAUDE.md", "README.md", "memory/design.md", "memory/pool.py"]
+
+
 def test_a_file_that_cannot_be_changed_is_named_and_the_rest_is_done(tmp_path, capsys):
     root = workspace(tmp_path / "w", f"- {SECRET}\n", files={NOTE: f"- {SECRET}\n"})
     (root / NOTE).chmod(0o444)

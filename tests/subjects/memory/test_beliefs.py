@@ -35,6 +35,7 @@ def found(root, rule, **options):
         ("- Location: Porto", "- The user lives in Berlin."),
         ("- 居住地：苏州", "- 用户住在宁波"),
         ("- Language: English", "- Preferred language: 中文"),
+        ("- Name: Ann\r-\u00a0Timezone: UTC+1\r", "- Timezone: UTC+9"),
         ("- Editor: Vim", "- Editor: Emacs"),
         ("", "- The staging port is 8080.\n- The staging port is 9090."),
         ("", "- 数据库端口：5432\n- 数据库端口：5433"),

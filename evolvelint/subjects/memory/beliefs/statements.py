@@ -12,7 +12,7 @@ from evolvelint.formats.markdown import parse_markdown
 from evolvelint.model import Span
 from evolvelint.subjects.memory.files import Memory, is_regular
 
-_BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])[ \t]+")
+_BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])\s+")
 _TABLE_RULE = re.compile(r"[ \t]*\|?[ \t:]*-{2,}[-|: \t]*\s*$")
 _LONGEST = 2000
 _FILLER_WORDS = """
@@ -101,7 +101,7 @@ def _prose_lines(document: Document) -> Iterator[tuple[int, str, tuple[str, ...]
     sections = iter(markdown.sections)
     coming, around, body = next(sections, None), list[tuple[int, str]](), 0
     headings: tuple[str, ...] = ()
-    lines, start = text.split("\n"), 0
+    lines, start = re.split(r"\n|\r(?!\n)", text), 0
     for number, line in enumerate(lines, 1):
         at, start = start + len(line) - len(line.lstrip()), start + len(line) + 1
         while coming and coming.start <= at:

@@ -75,10 +75,10 @@ def _fault(claim: str, notes: list[Document], *, is_quoted: bool) -> Cause | Non
     details = re.findall(r"(?<=[a-z,] )[A-Z][a-z]+|(?<![\w.])\d+(?!\w)|(?<=[^ -~])\d+", claim)
     if missing.intersection(terms(" ".join(details))) - _LIKING:
         return "detail"
-    lines = [it.text for note in notes for it in note.parsed(statements_of)]
-    closest = max(lines, key=lambda line: _overlap(wanted, terms(line)), default="")
+    lines, own = {line: its for note in notes for line, its in note.parsed(_lines_of).items()}, set(wanted)
+    closest = max(lines, key=lambda line: _overlap(own, lines[line]), default="")
     denials = {bool(re.search(_DENIAL, phrases.folded(it))) for it in (claim, closest)}
-    if len(denials) > 1 and _overlap(terms(_undenied(claim)), terms(_undenied(closest))) >= _SAME_SENTENCE:
+    if len(denials) > 1 and _overlap(_undenied(claim), _undenied(closest)) >= _SAME_SENTENCE:
         return "opposite"
     # Dreaming quotes word for word, so a word in the place of another is a change.
     is_swapped = is_quoted and missing - _LIKING and _differs_in_one_place(wanted, terms(closest))
@@ -89,12 +89,17 @@ def _terms_of(document: Document) -> frozenset[str]:
     return frozenset(terms(document.text))
 
 
-def _undenied(text: str) -> str:
-    return re.sub(rf"{_DENIAL}|\balways\b|\bdo(?:es)?(?=n't)", "", phrases.folded(text))
+def _lines_of(document: Document) -> dict[str, set[str]]:
+    return {it.text: set(terms(it.text)) for it in document.parsed(statements_of)}
 
 
-def _overlap(one: list[str], other: list[str]) -> float:
-    return len({*one} & {*other}) / max(len({*one} | {*other}), 1)
+def _undenied(text: str) -> set[str]:
+    return set(terms(re.sub(rf"{_DENIAL}|\balways\b|\bdo(?:es)?(?=n't)", "", phrases.folded(text))))
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    shared = len(one & other)
+    return shared / max(len(one) + len(other) - shared, 1)
 
 
 def _differs_in_one_place(one: list[str], other: list[str]) -> bool:
