@@ -16,7 +16,7 @@ def _is_unmeant(finding: Finding) -> bool:
     return "sources" in finding.data and not finding.data["meant"]
 
 
-@fixer("memory-loss", level=2, when=_is_unmeant)
+@fixer("memory-loss", level=2, when=lambda finding: _is_unmeant(finding) and not finding.data["rewritten"])
 def restore_in_place(finding: Finding, memory: Memory, git: Git) -> Iterator[Operation]:
     """Put the lost lines back in their place."""
     workspace = memory.workspace
@@ -34,7 +34,7 @@ def restore_in_place(finding: Finding, memory: Memory, git: Git) -> Iterator[Ope
 
 @fixer("memory-loss", level=2, when=_is_unmeant)
 def restore_to_archive(finding: Finding, memory: Memory, git: Git, now: datetime) -> Iterator[Operation]:
-    """Keep the lost lines in the archive, where MEMORY.md or an instruction file has no room for them."""
+    """Keep the lost lines in the archive, if their file has no room for them or was rewritten without them."""
     workspace, path, file = memory.workspace, finding.path, memory.file(finding.path)
     is_loaded = file.kind == "main" if file else not path.startswith(".learnings/")
     if not (is_loaded and has_memory(workspace) and workspace.exists(path)) or ungarbling.repairs(workspace, git, path):

@@ -91,11 +91,12 @@ def _garbled(document: Document, kind: str) -> Iterator[Finding]:
             if cause == "replaced"
             else f"UTF-8 was read as {cause} and saved"
         )
-        is_loaded = kind in ("main", "instructions")
+        # Under Latin-1, the English around a garbled dash still reads.
+        is_ruined = cause != "Latin-1" and len(garbled) > max(1, document.text.count("\n") // 4)
         yield Finding(
             Span(document.path, garbled[0].row + 1),
             f"The agent reads garbled text on {counted(len(garbled), 'line')}: {how}",
-            severity="error" if is_loaded and cause != "Latin-1" and len(garbled) > 1 else "warning",
+            severity="error" if is_ruined and kind in ("main", "instructions") else "warning",
             data={"kind": "garbled", "cause": cause, "lines": [it.row + 1 for it in garbled[:100]]},
             proposal="restore these lines or write them again, and have the program that saved them use UTF-8",
         )

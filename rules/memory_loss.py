@@ -34,7 +34,7 @@ def memory_loss(
     that was reworded, rewrapped, reordered, or moved to any other file in the workspace or `.trash/` is not lost.
     Nor are a template's lines, credentials, or the promotions that dreaming evicts. A rolling note such as `today.md`,
     a report that each commit replaces, and a note rewritten on the same subject are only noted. Such a rewrite of
-    MEMORY.md is a warning.
+    MEMORY.md is a warning, and what it dropped is brought back to the archive.
 
     The fix puts the lost lines back in their place, and keeps all that was written since. If the text was meant to
     go, move it to `memory/archive/`, or commit with `--no-verify`.
@@ -111,7 +111,8 @@ class _Report:
 
 
 def _sources(group: Sequence[Incident], verdict: Verdict) -> dict[str, object]:
-    return {"sources": [recovery.source_of(it) for it in group], "meant": verdict.severity == "info"}
+    is_meant, is_rewritten = verdict.severity == "info", verdict.reason == intent.REWRITTEN
+    return {"sources": [recovery.source_of(it) for it in group], "meant": is_meant, "rewritten": is_rewritten}
 
 
 def _some(names: Sequence[str]) -> str:

@@ -104,6 +104,8 @@ def _may_be_gbk(text: str) -> bool:
 
 
 def _read_as_gbk(index: int, line: str) -> tuple[Garbled, bool] | None:
+    if "锟斤拷" in line:  # replacement characters, misread in their turn
+        return None
     data = _gbk_bytes(line)
     foreign = len(data) - len(data.decode("ascii", "ignore"))
     whole, cut = re.findall(_UTF8_CHARACTER, data), re.findall(_CUT_CHARACTER, data)

@@ -211,3 +211,31 @@ def test_putting_deleted_lines_back_gives_the_old_order(seed):
         line for place in range(len(present) + 1) for line in (*added.get(place, ()), *present[place : place + 1])
     ]
     assert list(filter(None, merged)) == old
+
+
+def test_what_a_rewrite_of_memory_dropped_goes_to_the_archive(tmp_path):
+    old = "# Memory\nWe might sell mugs through some city galleries.\nPerhaps bowls could wait until after spring.\n"
+    new = "# Memory\nNo galleries at all: market stalls only.\nMugs cost ten.\nA new range of bowls in spring.\n"
+    assert uncommitted(tmp_path, {"MEMORY.md": old}, {"MEMORY.md": new}) == ["warning"]
+    restore(tmp_path)
+    assert (tmp_path / "MEMORY.md").read_text() == new
+    assert (tmp_path / "memory/archive/recovered-memory-2026-12-25.md").read_text().endswith(old)
+
+
+def test_forgotten_text_is_neither_told_nor_restored(tmp_path):
+    history(tmp_path, {NOTE: OLD + "Alder owes us money.\n"})
+    assert run("memory", "forget", "Alder owes us", tmp_path, "--yes").returncode == 0
+    commit_all(write(tmp_path, {NOTE: NEW}))
+    told = run("memory", "changes", tmp_path, "--since", "HEAD~1").stdout
+    assert ("celadon" in told, "Alder" in told) == (True, False)
+    restore(tmp_path)
+    assert (tmp_path / NOTE).read_text() == f"{OLD}\n{NEW}"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_note_keeps_the_form_that_it_was_saved_in(tmp_path, encoding):
+    def saved(text):
+        return text.rstrip().replace("\n", "\r\n").encode(encoding)
+
+    restore(history(tmp_path, {NOTE: saved("# Day\n\n" + OLD)}, {NOTE: saved("# Day\n\n" + NEW)}))
+    assert (tmp_path / NOTE).read_bytes() == saved(f"# Day\n\n{OLD}\n{NEW}")

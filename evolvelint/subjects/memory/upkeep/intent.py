@@ -27,7 +27,7 @@ _ROLLING_NAME = rf"(?<![a-z])({_ROLLING})(?![a-z])|今日|最新|当前|當前|�
 _ROLLING_FOLDERS = {"drafts", "news", "scratch", "tmp", "temp"}
 _ROLLING_DAYS = 7  # a file that held entries for more days than this was a log, whatever its name
 _SAYS_CLEARED = r"(?i)\b(last (reset|cleared)|(reset|cleared) on)\b|已清[除空]"
-_REWRITTEN = "it was rewritten on the same subject, so this may be meant"
+REWRITTEN = "it was rewritten on the same subject, so this may be meant"
 # A file is a report, not a record, if its last changes all overwrote it, or half of its recent ones did.
 _LAST, _RECENT = 2, 6
 _SAME_SUBJECT = 0.25  # the share of the lost terms that a rewrite uses again
@@ -48,16 +48,16 @@ def of_change(git: Git, incident: Incident, limits: Limits) -> Verdict:
     added = [line for line in added_lines(incident.old, incident.new) if line]
     if _is_rolling(incident):
         return Verdict("info", "its name says that it holds only the present state")
+    if kind == "note" and any(re.search(_SAYS_CLEARED, line) for line in added[:3]):
+        return Verdict("info", "it says that it was cleared")
     if kind in ("daily", "learnings", "archive") or (kind == "note" and overwritten and _has_a_date(incident)):
         return Verdict("error")
     if kind == "instructions" and not any(template_lines.own_lines(incident.new)):
         return Verdict("error", "none of the owner's own text is left")
     if _is_rewrite(incident, added):
-        return Verdict("warning" if kind == "main" else "info", _REWRITTEN)
+        return Verdict("warning" if kind == "main" else "info", REWRITTEN)
     if kind == "instructions":
         return _of_instructions(incident, len(added), overwritten)
-    if kind == "note" and any(re.search(_SAYS_CLEARED, line) for line in added[:3]):
-        return Verdict("info", "it says that it was cleared")
     if kind == "note" and is_regenerated(git, incident.source, incident.step.parent):
         return Verdict("info", "its last commits rewrote it too, so it may be a generated report")
     has_grown = not overwritten and len(added) >= len(incident.loss.lines)
@@ -114,6 +114,10 @@ def _is_rewrite(incident: Incident, added: Sequence[str]) -> bool:
     needed = _SAME_SUBJECT * len(before) * min(1, 2 * loss.share)  # a part needs less to show it than the whole
     if 3 * sum(map(len, added)) >= sum(len(it.text) for it in loss.lines) and shared >= needed > 0:
         return not loss.replaced or _title(incident.old) == _title(incident.new) != ()
+    title = set(_title(incident.old))
+    keeps_title = 2 * len(title.intersection(_title(incident.new))) >= len(title) > 0
+    if keeps_title and len(added) >= len(loss.lines) and 2 * shared >= needed > 0:
+        return True
     is_summary = len(added) >= _SUMMARY_LINES and 10 * len(added) >= len(loss.lines)
     return is_summary and shared >= _DERIVED * len(after) > 0 and not loss.replaced
 

@@ -149,8 +149,9 @@ class NewText:
 
     def _take(self, wanted: Counter[str], share: float, weight: Callable[[Counter[str]], float]) -> int | None:
         votes: defaultdict[int, float] = defaultdict(float)
-        for word in wanted:
-            holders = self._holding.get(word, ())
+        held = [(word, holders) for word in wanted if (holders := self._holding.get(word))]
+        # A common word says little about which line it is, so it votes only if no rare one can.
+        for word, holders in [it for it in held if len(it[1]) <= _CANDIDATES] or held:
             for index in islice(holders, _CANDIDATES):
                 votes[index] += len(word) / len(holders)
         if not votes:
