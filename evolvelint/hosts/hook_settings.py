@@ -32,6 +32,11 @@ class _Entry(NamedTuple):
 class SettingsProtocol(HookProtocol):
     """Every byte of the file that is not ours stays as it is."""
 
+    events: ClassVar[Mapping[Moment, str]] = {
+        "before": "PreToolUse",
+        "after": "PostToolUse",
+        "prompt": "UserPromptSubmit",
+    }
     path: ClassVar[str]
     allows_comments: ClassVar[bool] = False
     matchers: ClassVar[Mapping[Moment, str]] = {}  # the tools to be called for

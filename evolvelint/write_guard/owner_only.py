@@ -41,7 +41,7 @@ def why_skills_are_frozen(call: Call, effects: Sequence[Effect], project: str) -
     """The cause of an open breaker, if the call changes a skill of the workspace that it is open for."""
     skills = {folder for effect in effects if (folder := _skill_of(effect.path, project))}
     # The breaker belongs to a workspace, which is the project or some folder above the skill.
-    roots = {Path(project)} if skills or call.changes_skills else set()
+    roots = {Path(project), Path(call.project or project)} if skills or call.changes_skills else set()
     roots |= {folder for skill in skills for folder in skill.parents}
     return next(filter(None, (breaker.Breaker(root).cause for root in sorted(roots))), None)
 

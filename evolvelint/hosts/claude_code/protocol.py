@@ -15,11 +15,6 @@ if TYPE_CHECKING:
 
 
 class ClaudeCodeHooks(SettingsProtocol):
-    events: ClassVar[Mapping[Moment, str]] = {
-        "before": "PreToolUse",
-        "after": "PostToolUse",
-        "prompt": "UserPromptSubmit",
-    }
     path = ".claude/settings.json"
     # Any tool can be high-stakes, so every call is shown to the guard.
     matchers: ClassVar[Mapping[Moment, str]] = {"before": ".*", "after": "|".join(tools.WRITING)}

@@ -14,11 +14,6 @@ _CONFIG = "/.codex/config.toml"
 
 
 class CodexHooks(SettingsProtocol):
-    events: ClassVar[Mapping[Moment, str]] = {
-        "before": "PreToolUse",
-        "after": "PostToolUse",
-        "prompt": "UserPromptSubmit",
-    }
     path = ".codex/hooks.json"
     matchers: ClassVar[Mapping[Moment, str]] = {"before": ".*", "after": "|".join(tools.PATCHING)}
     command_fields: ClassVar[Mapping[str, object]] = {"timeout": 30}  # seconds
