@@ -10,8 +10,13 @@ from evolvelint.formats.replacements import plainly
 
 _HEADER = r"\*\*\* (Add|Update|Delete) File: (.+)"
 _MOVE, _AT_END, _END = "*** Move to: ", "*** End of File", "*** End Patch"
-# The tools compare lines in each of these ways, the strictest first.
-_COMPARISONS: Sequence[Callable[[str], str]] = (str, str.rstrip, str.strip, lambda line: plainly(line).strip())
+# The tools compare lines in each of these ways, the strictest first. Our text of a file lacks its byte order mark.
+_COMPARISONS: Sequence[Callable[[str], str]] = (
+    str,
+    str.rstrip,
+    str.strip,
+    lambda line: plainly(line).lstrip("\ufeff").strip(),
+)
 
 
 class Hunk(NamedTuple):

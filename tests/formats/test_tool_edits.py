@@ -71,6 +71,7 @@ def test_any_text_is_read_as_a_patch(lines):
     [
         (["@@ two", "-x", "+y"], "one\r\nx\r\ntwo\r\ny\r\nit\u2019s \r\n"),
         (["-it's", "", "@@", "+last"], "one\r\nx\r\ntwo\r\nx\r\nlast\r\n"),
+        (["-\ufeffone", "-x"], "two\r\nx\r\nit\u2019s \r\n"),
         (["-absent"], None),
     ],
 )
