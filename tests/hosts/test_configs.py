@@ -112,6 +112,15 @@ def test_a_hooks_script(home, command, cause):
     assert causes(root) == ([cause] if cause else [])
 
 
+def test_hooks_that_are_switched_off_are_not_judged(home):
+    assert causes(write(home / "work", {SETTINGS: text(hooks("stop") | {"disableAllHooks": True})})) == []
+
+
+def test_a_file_past_the_limits_is_said_to_be_unchecked(home):
+    (finding,) = found(write(home / "work", {SETTINGS: "[" * 100_000}))
+    assert (finding.severity, finding.data["cause"]) == ("warning", "limit")
+
+
 def test_the_users_settings_are_repaired_only_when_named(home):
     broken = DENIES[:-1] + ",}"
     write(home, {SETTINGS: broken, "work/CLAUDE.md": "# Bakery\n"})

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from evolvelint.formats.data_file import KeyPath
-from evolvelint.hosts.configs.files import ConfigFile
-from evolvelint.hosts.configs.hooks import Dialect, judge_hooks
+from evolvelint.formats.english import counted
+from evolvelint.hosts.configs.files import ConfigFile, approved
+from evolvelint.hosts.configs.hooks import Dialect, count_hooks, judge_hooks
 from evolvelint.hosts.configs.matchers import Matching
 from evolvelint.hosts.configs.scripts import Folders
 from evolvelint.hosts.configs.shapes import POSITIVE, URL, each, items, members, named, value_at
 
 # A hook of these events may be what guards the permissions beside it, so one that cannot load voids its whole file.
 GUARDS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
+_SEARCHED_DEPTH = 4  # a stray guard was seen to count this far down, and not much further
+_FREE_NAMES = (("env",), ("pluginConfigs",))  # the keys below these are the user's own
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied")
 EVENTS = (
     *_TOOL_EVENTS,
@@ -48,26 +51,35 @@ DIALECT = Dialect(
 )
 
 
-def judge_table(file: ConfigFile, keys: KeyPath, folders: Folders) -> None:
-    """Judge the table of events at `keys`."""
+def judge_table(file: ConfigFile, folders: Folders) -> None:
+    """Judge the file's `hooks`, and any guard that stands outside it."""
+    keys = ("hooks",)
     table = value_at(file.value, *keys)
     if any(isinstance(it, dict) for it in items(table)):
         file.refuse(keys, f"{named(keys)} must have a key for each event, and is a list", "layout")
     for key, value in members(table):
         if key not in EVENTS and (key == "hooks" or isinstance(value, dict)) and _holds_a_hook(value):
             file.refuse((*keys, key), f"{named((*keys, key))} is no event, and holds hooks", "layout")
+    inner = value_at(table, "hooks")
+    if isinstance(inner, dict) and inner.keys().isdisjoint(GUARDS) and (number := count_hooks(inner)):
+        reason, lost = f"events stand directly in {named(keys)}, with no second `hooks`", (counted(number, "hook"),)
+        file.add((*keys, "hooks"), "skip these hooks", reason, "layout", kind="hook", lost=lost)
     judge_hooks(file, keys, DIALECT, folders)
+    for stray in () if file.refused else list(_stray_guards(file.value))[:1]:
+        repair = approved("move it into `hooks`", file.moving(stray, ("hooks", stray[-1])))
+        advice = "put it directly in `hooks`, or take it out of the file"
+        file.refuse(stray, f"{named(stray)} does not stand directly in `hooks`", "layout", repair, proposal=advice)
 
 
-def stray_guards(value: object, keys: KeyPath = ()) -> Iterator[KeyPath]:
+def _stray_guards(value: object, keys: KeyPath = ()) -> Iterator[KeyPath]:
     """The guarding events that stand anywhere but directly in `hooks`."""
     children: list[tuple[str | int, object]] = [*members(value), *enumerate(items(value))]
     for key, child in children:
         if key in GUARDS and keys != ("hooks",):
-            if child and keys[:1] != ("env",):
+            if child:
                 yield (*keys, key)
-        else:
-            yield from stray_guards(child, (*keys, key))
+        elif len(keys) < _SEARCHED_DEPTH and (*keys, key) not in _FREE_NAMES:
+            yield from _stray_guards(child, (*keys, key))
 
 
 def _holds_a_hook(value: object) -> bool:

@@ -111,11 +111,8 @@ class Manifest(ConfigFile):
             self.misfit(misfit)
         self.note_duplicates()
         self.note_near_misses((), ("mcpServers", "lspServers", "outputStyles", "userConfig"))
-        if isinstance(hooks := self.value.get("hooks"), dict):
-            judge_table(self, ("hooks",), folders)
-            if count_hooks(hooks.get("hooks")):
-                reason = "in a manifest, the events stand directly in `hooks`"
-                self.add(("hooks", "hooks"), "skip these hooks", reason, "layout", kind="hook")
+        if isinstance(self.value.get("hooks"), dict):
+            judge_table(self, folders)
         judge_servers(self, ("mcpServers",), None)
         _note_gone(self, (), folder)
         return self
@@ -138,7 +135,7 @@ class HookFile(ConfigFile):
         self.note_duplicates()
         # A guard that cannot load takes more with it than this file.
         self.refusal = _DROPPED
-        judge_table(self, ("hooks",), folders)
+        judge_table(self, folders)
         return self
 
 

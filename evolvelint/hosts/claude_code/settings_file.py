@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from evolvelint.formats.english import counted
-from evolvelint.hosts.claude_code.hook_dialect import EVENTS, GUARDS, TOOL_NAMES, judge_table, stray_guards
+from evolvelint.hosts.claude_code.hook_dialect import EVENTS, GUARDS, TOOL_NAMES, judge_table
 from evolvelint.hosts.claude_code.settings_shape import ACTING, PERMISSIONS, SETTINGS
 from evolvelint.hosts.configs.files import ConfigFile, approved
 from evolvelint.hosts.configs.hooks import count_hooks
 from evolvelint.hosts.configs.scripts import Folders
-from evolvelint.hosts.configs.shapes import items, members, misfits, named, value_at
+from evolvelint.hosts.configs.shapes import items, members, misfits, value_at
 
 _THAT_MATTER = (
     *("permissions", "hooks", "sandbox", "statusLine", "enabledPlugins", "disableAllHooks", "skillOverrides"),
@@ -60,11 +60,9 @@ class SettingsFile(ConfigFile):
         # The user's own hooks run in every project, so a path from the project's folder may be there in some.
         project = {} if is_users else {"CLAUDE_PROJECT_DIR": ""}
         is_personal = is_users or self.path.endswith(".local.json")
-        judge_table(self, ("hooks",), Folders(None if is_users else "", project, ["CLAUDE_PLUGIN_ROOT"], is_personal))
-        for keys in () if self.refused else list(stray_guards(self.value))[:1]:
-            repair = approved("move it into `hooks`", self.moving(keys, ("hooks", keys[-1])))
-            advice = "put it directly in `hooks`, or take it out of the file"
-            self.refuse(keys, f"{named(keys)} does not stand directly in `hooks`", "layout", repair, proposal=advice)
+        judge_table(self, Folders(None if is_users else "", project, ["CLAUDE_PLUGIN_ROOT"], is_personal))
+        if self.value.get("disableAllHooks") is True:
+            self.faults = [fault for fault in self.faults if fault.kind != "hook"]
 
     def _judge_rules(self, name: str) -> None:
         """A rule may hold a credential, so none is quoted."""

@@ -77,7 +77,7 @@ class ConfigFile:
         document, error = self.document, self.data.error
         if error and error.cause == "empty" and may_be_empty:
             return False
-        if error and error.cause == "limit":
+        if error and (error.cause == "limit" or not document.readable):
             self.refused = error.message
             self.add(
                 (),
