@@ -78,7 +78,7 @@ def make_room(finding: Finding, hosts: Sequence[Host], git: Git) -> Iterator[Ope
         yield from shortened
     elif finding.severity == "error" and listing.UNLISTED in host.skill_keys:
         private = git.ignored([finding.path, *(path for path, _ in catalog.entries if not path.startswith("/"))])
-        yield from plan.indexed(set() if finding.path in private else private)
+        yield from plan.indexed(set() if finding.path in private else private, finding.data.get("unused", ()))
 
 
 def _host_of(finding: Finding, hosts: Sequence[Host]) -> Host:

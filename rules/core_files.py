@@ -42,8 +42,8 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
     has the file, bring that back instead. Until the agent's first run is over, MEMORY.md and SOUL.md are not asked
     for, since writing either would cancel that run.
 
-    A core file in the wrong case, such as `soul.md`, is reported in place of the missing one and left for you to
-    rename.
+    A core file in the wrong case, such as `soul.md`, is reported in place of the missing one, and renamed at
+    L2.
     """
     twins = {name.lower(): name for name in workspace.entries()}
     missing = {fate.path: host for host in hosts for fate in host.files() if fate.status == "missing"}
@@ -75,7 +75,7 @@ def core_file_unreadable(core_file: CoreFile, config: Config) -> Iterator[Findin
 
     OpenClaw puts a one-line notice in place of a core file that is a symbolic link, has a second hard link or is
     over `bootstrap_file_bytes`. Claude Code skips a CLAUDE.md over `instruction_file_bytes`. Every host reads
-    UTF-16 as noise, and bytes that are not UTF-8 as replacement characters.
+    UTF-16 as noise, and bytes that are not UTF-8 as replacement characters. UTF-16 is saved as UTF-8 at L1.
 
     These files need no frontmatter. A block that is there and does not parse is a warning. A MEMORY.md
     that is too large is left to memory-size, which can repair it.

@@ -27,10 +27,11 @@ def undiscovered(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Findin
     No host reports it. The file must be named exactly SKILL.md and lie within `skill_depth` folders of a root. OpenClaw
     stops at the first SKILL.md on the way down, refuses links that leave the root and files with a second hard link,
     and loads `skills_per_source` skills from the first `skill_folders_per_root` folders. Codex refuses a linked file.
-    A sample, a copy or a plugin's own skill inside another is only noted, as is one under a folder such as `archived`.
-    A folder that starts with a dot is taken as put away.
+    A copy or a plugin's own skill inside another is only noted, as is one under a folder such as `archived`.
+    A sample inside a skill is no finding, and a folder that starts with a dot is taken as put away.
 
     A file named skill.md is renamed at L1; beside a SKILL.md it is a warning, and stays. A link is never replaced.
+    At L2, a skill that is nested or too deep moves to the root, or gets a short skill there that leads to it.
     """
     missed = list(missed_skills(workspace, hosts))
     unlisted = [fate.path for fate, _ in missed if fate.cause == "count"][_CROWDED_OUT_LISTED:]
@@ -61,6 +62,8 @@ def duplicate(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Finding]:
     OpenClaw goes by `name`, not by folder. `skills/` beats `.agents/skills/`, and within a root the folder that sorts
     last wins, so an edit to the other copy changes nothing. A copy with the same bytes loses nothing yet: a warning.
     Installers put such a copy in each agent's root, so one in another root is only noted.
+
+    At L2, one of two different skills takes the name of its folder, and a spare copy is renamed SKILL.md.disabled.
     """
     for host in hosts:
         for fate, winner in shadowed_skills(host):
@@ -86,6 +89,9 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
     descriptions and Codex leaves skills out; their budgets grow with the model's window, so there it is a warning.
     Bundled, personal and plugin skills spend the same budget, and are counted where the installation is found.
     Where the host records the use of skills, those that it has not used in two weeks or more are named.
+
+    The L2 fix cuts the longest descriptions to whole sentences, and keeps the full text in each skill. If that is not
+    enough, the skills that are used least leave the list, and one new skill, `more-skills`, leads to them.
     """
     for host, catalog, root in catalogs(workspace, hosts):
         fates = {"omitted": catalog.omitted, "undescribed": catalog.undescribed, "shortened": catalog.shortened}

@@ -158,7 +158,7 @@ def name(skill: Skill) -> Iterator[Finding]:
     Codex drops a skill whose name is over `skill_name_chars`. The form that the Agent Skills spec asks for, lower-case
     and equal to the folder's name, is checked only when `agentskills` is targeted.
 
-    A missing name is added at L1. A skill is never renamed.
+    A missing name is added at L1. A name that a host refuses is left for you.
     """
     frontmatter = skill.frontmatter
     if frontmatter.state != "ok":

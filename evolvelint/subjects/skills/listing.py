@@ -56,8 +56,8 @@ class Listing:
                     return [*(edit for cut in cuts.items() for edit in _shorten(*cut)), Summary(summary)]
         return []
 
-    def indexed(self, private: set[str]) -> Iterator[Operation]:
-        """The skills that the agent's notes name least are listed by one skill, and can still be called by name."""
+    def indexed(self, private: set[str], unused: Sequence[str]) -> Iterator[Operation]:
+        """Skills that were never used, and then those that the agent's notes name least, are listed by one skill."""
         index, notes = Skill(self._workspace, self._index), self._notes()
         if index.document.exists and not index.description.startswith(_INDEX_LEAD):
             raise Skip(f"{self._index} is taken by another skill")
@@ -65,7 +65,8 @@ class Listing:
         excess = self._size + _INDEX_ENTRY - self._sizes.get(self._index, 0) - _AIMS[sees_all] * self._catalog.limit
         chosen: list[Skill] = []
         free = (it for it in self._skills if it.path not in private and mask(it.description) == it.description)
-        for skill in sorted(free, key=lambda it: (notes.count(it.name.lower()), -self._sizes[it.path])):
+        ranks = {it: (it.path not in unused, notes.count(it.name.lower()), -self._sizes[it.path]) for it in free}
+        for skill in sorted(ranks, key=ranks.__getitem__):
             if excess <= 0 and len(chosen) > self._too_many:
                 break
             chosen.append(skill)
@@ -74,7 +75,7 @@ class Listing:
             raise Skip("the skills that a fix may edit are too few to make room")
         yield from (skill.frontmatter.set(UNLISTED, True) for skill in chosen)
         yield from _index(index, sorted(chosen, key=lambda it: it.path))
-        yield Summary(f"list {counted(len(chosen), 'skill')} that the notes name least in {self._index} instead")
+        yield Summary(f"list {counted(len(chosen), 'skill')} with the least sign of use in {self._index} instead")
 
     def _notes(self) -> str:
         recent = [it for it in self._workspace.walk("memory") if re.search(r"/\d{4}-\d\d-\d\d[^/]*\.md$", it)]
