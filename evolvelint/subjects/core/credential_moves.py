@@ -58,7 +58,7 @@ class CredentialMoves:
             elif "*" not in workspace.read(_IGNORE_FILE).text.split():
                 yield Append(_IGNORE_FILE, self.paths[value].removeprefix(SECRETS_FOLDER) + "\n")
             yield Create(self.paths[value], f"{value}\n")
-        others = [it for it in self._files if it in self._copies or it not in holders] if path == holders[0] else []
+        others = [it for it in self._notes if it in self._copies or it not in holders] if path == holders[0] else []
         for document in map(workspace.read, dict.fromkeys([path, *others])):
             if value in document.text and (document.path == path or self._may_follow(document, value)):
                 # With all values, so that one that is part of a longer one is not cut out of it.
@@ -73,6 +73,13 @@ class CredentialMoves:
             return True
         inert = ("--no-textconv", "--no-ext-diff", "--format=", "-U0")
         return sign in (self._git.run("log", "--all", *inert, "--", f":(literal){path}") or b"")
+
+    @cached_property
+    def _notes(self) -> list[str]:
+        """The searched files, and the Markdown that the agent keeps beside them."""
+        workspace = self._workspace
+        beside = (it for it in (*workspace.entries(), *workspace.walk(".learnings")) if it.endswith(".md"))
+        return list(dict.fromkeys([*self._files, *filter(workspace.in_scope, beside)]))
 
     @cached_property
     def _committed(self) -> bytes:

@@ -136,7 +136,7 @@ def test_a_starved_memory_stays_whole_and_the_files_before_it_shrink(fixed):
     def long(word, count):
         return f"# {word}\n" + "".join(f"\n## {word} {n}\n\n{f'The {word} {n} is old. ' * 30}\n" for n in range(count))
 
-    files = {f"{name}.md": long(name, 23) for name in ("AGENTS", "SOUL", "IDENTITY")} | {"MEMORY.md": long("oven", 22)}
+    files = {f"{name}.md": long(name, 26) for name in ("AGENTS", "SOUL", "IDENTITY")} | {"MEMORY.md": long("oven", 22)}
     after = fixed(files)
     assert after["MEMORY.md"] == files["MEMORY.md"]
     assert set("".join(files.values()).splitlines()) <= set("".join(after.values()).splitlines())
