@@ -43,5 +43,10 @@ def test_both_hooks(tmp_path):
     }
     assert (hook("evolvelint-fix").returncode, hook("evolvelint").returncode) == (0, 0)
 
+    subagent = "---\nname: grader\ndescription: Grades wool\n---\n"
+    write(root, {".claude/agents/grader.md": "\n" + subagent})
+    assert "error agent-entry" in hook("evolvelint").stdout
+    assert (hook("evolvelint-fix").returncode, (root / ".claude/agents/grader.md").read_text()) == (1, subagent)
+
     (root / "memory/2026-03-02.md").unlink()
     assert "memory-loss" in hook("evolvelint").stdout

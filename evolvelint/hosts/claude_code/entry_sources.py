@@ -35,7 +35,8 @@ def subagent_sources(host: Host) -> list[Source]:
     if is_project(host):
         above, user = (f"{it}/.claude" for it in sources.project_folders(host)), config_folder(host)
         for folder in dict.fromkeys([".claude", *above, *([user] if user else [])]):
-            paths = entries.files_below(host.workspace, posixpath.normpath(f"{folder}/agents"))
+            root = posixpath.normpath(f"{folder}/agents")
+            paths = entries.files_below(host.workspace, root) if view_of(host.workspace, root).entries(root) else []
             found += [Source(path, entries.stem(path)) for path in reversed(paths) if path.endswith(".md")]
         plugins = [*plugins, *sources.enabled_plugins(host)]
     found += [it for name, folder in plugins for it in _of_plugin(host, name, folder or ".")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from evolvelint.hosts import entries, lookalikes, manual_only
@@ -32,6 +33,12 @@ def faults(host: Host) -> Iterator[Fault]:
 def _entries(host: Host) -> list[entries.Entry]:
     workspace = host.workspace
     homes = [it for it in (in_home(host, ".agents"), codex_home(host)) if it and workspace.scope is None]
+    if (
+        ".agents" not in workspace.entries()
+        and ".codex" not in workspace.entries()
+        and not any(map(os.path.isdir, homes))
+    ):
+        return []
     found = [
         *subagents.subagents(host),
         *lookalikes.in_skill_roots(host, dict.fromkeys([*host.skill_roots, *(f"{it}/skills" for it in homes)])),

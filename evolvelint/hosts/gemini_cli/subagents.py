@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evolvelint.formats.document import Document
@@ -101,10 +101,22 @@ def _refusals(document: Document, values: Mapping[str, Any]) -> Iterator[Slip]:
     tools = [str(it) for it in values.get("tools", ()) if str(it) not in _TOOLS.split()]
     tools = [it for it in tools if not re.fullmatch(r"\*|mcp_\*|mcp_[^_]+_.+|(?:discovered_tool|tracker)_.*", it)]
     keys = [str(key) for key in values if key not in _TYPES]
+    unkeyed = _as_comments(document, keys)
     yield from (slip("tools", "tool-name", f"it has no tool `{it[:40]}`") for it in tools if not it.islower())
-    yield from (slip(key, "key", f"it refuses the key `{key}`") for key in keys if key in _FOREIGN_KEYS)
+    yield from (slip(key, "key", f"it refuses the key `{key}`", unkeyed) for key in keys if key in _FOREIGN_KEYS)
     yield from (slip("tools", "unknown", f"it has no tool `{it[:40]}`") for it in tools)
-    yield from (slip(key, "unknown", f"it refuses the key `{key[:40]}`") for key in keys)
+    yield from (slip(key, "unknown", f"it refuses the key `{key[:40]}`", unkeyed) for key in keys)
+
+
+def _as_comments(document: Document, keys: Sequence[str]) -> Repair | None:
+    """The subagent then loads without whatever those keys were meant to restrict, so this is L2."""
+    edits = []
+    for key in keys:
+        if not (place := entries.key_at(document, key)) or document.problem:
+            return None
+        start, end = document.text.rfind("\n", 0, place[0]) + 1, entries.value_at(document, key)[1]
+        edits.append(Edit(document.path, start, end, re.sub(r"(?m)^", "# ", document.text[start:end])))
+    return Repair(2, "make comments of the keys that it refuses", tuple(edits))
 
 
 def _slug(name: str) -> str:

@@ -116,7 +116,7 @@ def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise(ends)]
 
 
-def describe(skill: Skill, description: str) -> Edit:
+def describe(skill: Skill, description: str, *, name: str = "") -> Edit:
     """The operation that gives the skill this description, with frontmatter of its own if it has none."""
     frontmatter, newline = skill.frontmatter, skill.document.newline
     value = without_fence(quoted(description)) if "---" in description else render(description)
@@ -125,7 +125,7 @@ def describe(skill: Skill, description: str) -> Edit:
         if value == description and re.compile(r"[ \t]*#").match(skill.document.text, edit.end):
             value = quoted(description)  # or the comment after it would look like a part that is cut off
         return edit._replace(text=edit.text.replace(render(description), value))
-    lines = ("---", f"name: {render(skill.folder_name)}", f"description: {value}", "---", "", "")
+    lines = ("---", f"name: {render(name or skill.folder_name)}", f"description: {value}", "---", "", "")
     return Edit(skill.path, 0, 0, newline.join(lines))
 
 
