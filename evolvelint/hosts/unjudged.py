@@ -31,3 +31,6 @@ def unjudged_kinds(workspace: Workspace) -> Iterator[str]:
     for kind, places in _KINDS.items():
         if claimed.isdisjoint(places) and any(it.partition("/")[0] in top and workspace.exists(it) for it in places):
             yield kind
+    # Other programs read a file of this name in other ways, so it is judged only beside a sign of Claude Code.
+    if ".mcp.json" in top and claimed.isdisjoint((".claude", ".claude-plugin")):
+        yield "the servers in .mcp.json"

@@ -121,6 +121,12 @@ def test_a_file_past_the_limits_is_said_to_be_unchecked(home):
     assert (finding.severity, finding.data["cause"]) == ("warning", "limit")
 
 
+def test_servers_with_no_sign_of_their_host_are_named_as_unjudged(home):
+    root = write(home / "work", {".mcp.json": '{"mcpServers": {},}'})
+    assert causes(root) == ["trailing-comma"]
+    assert "Not judged: the servers in .mcp.json" in run(cwd=write(root, {"AGENTS.md": "# Bakery\n"})).stdout
+
+
 def test_the_users_settings_are_repaired_only_when_named(home):
     broken = DENIES[:-1] + ",}"
     write(home, {SETTINGS: broken, "work/CLAUDE.md": "# Bakery\n"})
