@@ -29,9 +29,9 @@ _GENERAL = (
     r"memory|md|long|term|notes?|facts?|key|core|general|basics?|info|information|details|context|important|misc|other"
     r"|preferences?|profile|personal|about|rules?|lessons?|learn(?:ed|t|ings)|conventions?|guidelines?|standing|hard"
     r"|feedback|decisions?|workflow|habits|style|coding|communication|working|agents|claude|soul|instructions|safety"
-    r"|and|the|my|your|our|s|of|to|things|remember|who|is|workspace|index"
+    r"|and|the|my|your|our|s|of|to|things|remember|who|is|workspace|index|contact|location|schedule"
     r"|(?:长期|長期|记忆|記憶|基本|信息|資訊|资料|資料|档案|檔案|重要|核心|偏好|规则|規則|原则|原則|教训|教訓|经验|經驗|关于|關於"
-    r"|个人|個人|习惯|習慣|工作|沟通|溝通|约定|事项|备忘|的|与|和)+"
+    r"|个人|個人|习惯|習慣|工作|沟通|溝通|约定|事项|备忘|作息|联系|方式|的|与|和)+"
 )
 # Below such a heading or item, a line does not mean what it says.
 _NOT_MEANT = (
@@ -122,7 +122,8 @@ def _subjects(memory: Memory, owner: Owner) -> Iterator[tuple[str, tuple[str, ..
 
 def _standing(owner: Owner, path: str) -> Iterator[tuple[Statement, tuple[str, ...]]]:
     """The statements that are meant to hold now, each with the titles that narrow it."""
-    general = re.compile(rf"(?:(?:{owner.called}|{_GENERAL}) ?)*+")
+    identity = "|identity|身份" * (path in owner.files)  # elsewhere it is the agent's own
+    general = re.compile(rf"(?:(?:{owner.called}|{_GENERAL}{identity})(?: |$|(?<=[^ -~])|(?=[^ -~])))*+")
     scopes: dict[tuple[str, ...], tuple[str, ...] | None] = {}
     statements = owner.statements(path)
     # A title that stands over the whole file only names the file.
