@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 from memory_support import NOW, workspace
@@ -183,6 +184,16 @@ def test_the_profile_gives_each_item_its_source(tmp_path):
         ("MEMORY.md", 4, "喝绿茶"),
         ("MEMORY.md", 7, "Ann fears it."),
     ]
+
+
+def test_a_projects_profile_takes_in_the_memory_that_its_host_keeps_elsewhere(tmp_path, home):
+    root = write(tmp_path, {"CLAUDE.md": "# Shop\n- User input is escaped.\n## About me\n- I am colour-blind.\n"})
+    folder = home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "memory"
+    write(folder, {"MEMORY.md": "- [Role](role.md)\n", "role.md": "---\ntype: user\n---\nA potter.\n"})
+    items = report("memory", "profile", cwd=root)["items"]
+    assert [(it["path"], it["line"]) for it in items] == [("CLAUDE.md", 4), (str(folder / "role.md"), 4)]
+    assert str(folder) in run("memory", "forget", "potter", "--yes", cwd=root).stdout
+    assert "potter" in (folder / "role.md").read_text()
 
 
 def test_random_markdown_gives_statements_in_order_and_alike_for_any_line_end():

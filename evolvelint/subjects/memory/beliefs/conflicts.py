@@ -127,7 +127,9 @@ def _standing(owner: Owner, path: str) -> Iterator[tuple[Statement, tuple[str, .
     scopes: dict[tuple[str, ...], tuple[str, ...] | None] = {}
     statements = owner.statements(path)
     # A title that stands over the whole file only names the file.
-    has_title = len({it.headings[:1] for it in statements}) == 1 and bool(re.search(r"(?m)^# ", _text(owner, path)))
+    has_title = len({it.headings[0] for it in statements if it.headings}) == 1 and bool(
+        re.search(r"(?m)^# ", _text(owner, path))
+    )
     for statement in statements:
         if (titles := statement.headings[has_title:] + statement.parents) not in scopes:
             folded = [phrases.folded(title) for title in titles]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from evolvelint.formats import phrases
+from evolvelint.subjects.agent_files import paths_of, projects
 from evolvelint.subjects.memory.beliefs.statements import Statement, profile_paths, statements_of
 from evolvelint.subjects.memory.files import Memory, MemoryFile
 from evolvelint.subjects.memory.upkeep.typed import type_of
@@ -58,10 +59,18 @@ class Owner:
             yield from filter(_says_something, self._own_lines(path))
         for file in feedback:
             yield from self._gist(file)
+        yield from self._in_project_instructions()
         told = {*self.files, *(file.path for file in feedback)}
         for file in self.memory.files:
             if file.path not in told and (file.kind in ("main", "typed") or file.folder == self.memory.topics):
                 yield from (it for it in self._own_lines(file.path) if _says_something(it) and self._is_about(it))
+
+    def _in_project_instructions(self) -> Iterator[Statement]:
+        """A coding agent has no USER.md, and is told about its owner beside the project's rules."""
+        workspace = self.memory.workspace
+        kinds = [kind for kind in projects(workspace._registered_kinds) if kind.name in workspace.kinds]
+        for path in filter(workspace.is_file, paths_of(kinds, "instructions")):
+            yield from (it for it in self._own_lines(path) if self._is_about(it._replace(text="")))
 
     def _own_lines(self, path: str) -> Iterator[Statement]:
         """Without the lines that only point at another file."""
