@@ -47,7 +47,8 @@ class Listing:
 
     def shortened(self) -> list[Operation]:
         """The longest descriptions cut to whole sentences, if that is enough. The full text opens each body."""
-        for aim in () if self._too_many else _AIMS:
+        has_index = Skill(self._workspace, self._index).description.startswith(_INDEX_LEAD)  # it takes more instead
+        for aim in () if self._too_many or has_index else _AIMS:
             for length in _LENGTHS:
                 cuts = {it: short for it in self._skills if (short := _within(it.description, length))}
                 saved = sum(len(it.description) - len(short) for it, short in cuts.items())
