@@ -79,6 +79,8 @@ def test_a_credential_leaves_every_copy_and_comes_back_only_by_undo(tmp_path):
         "memory/keys.md": f"Tried {PASSWORD} twice.\n\n{KEY}\n",
         "AGENTS.d/till.md": f"```bash\ncurl -H 'Key: {TOKEN}' till\n```\n",
         "TOOL-NOTES.md": line,
+        **{f"memory/backups/20260105_0900/{name}.md": line for name in ("MEMORY", "SOUL", "AGENTS")},
+        "backups/MEMORY.md.bak-2": line,
     }
     root = write(tmp_path, {**HOME, **files})
     commit_all(root)

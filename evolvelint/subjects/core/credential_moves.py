@@ -10,16 +10,19 @@ from itertools import count
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.git import Git
+from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.formats.secrets import SECRETS_FOLDER, Secret, is_password
 from evolvelint.hosts.base import Host
 from evolvelint.model import Append, Create, Edit, FileOperation, Skip, Span
 from evolvelint.subjects.core.credentials import memory_copies, place_of, searched_files, secrets_in
 from evolvelint.subjects.core.kept_credentials import kept_in, notes_for
-from evolvelint.subjects.memory.files import Memory, can_write
+from evolvelint.subjects.memory.files import Memory, can_write, own_folders
 
 _IGNORE_FILE = f"{SECRETS_FOLDER}/.gitignore"
 _JOURNAL_IGNORE_FILE = ".evolvelint/.gitignore"
+_BACKUPS = r"(?i)^[._]?(backups?|archives?)$"
+_NOTE = r"\.md(\.(bak|backup|old|orig)[^/]*)?$"
 _ARMOUR = 200  # how far a private key's first and last lines may lie from its body
 
 
@@ -76,9 +79,12 @@ class CredentialMoves:
 
     @cached_property
     def _notes(self) -> list[str]:
-        """The searched files, and the Markdown that the agent keeps beside them."""
+        """The searched files, the Markdown that the agent keeps beside them, and the owner's own backups."""
         workspace = self._workspace
-        beside = (it for it in (*workspace.entries(), *workspace.walk(".learnings")) if it.endswith(".md"))
+        folders = [".learnings", ".trash", *own_folders(self._memory, "backups"), *own_folders(self._memory, "archive")]
+        folders += [name for name in workspace.entries() if re.search(_BACKUPS, name)]
+        below = (path for folder in folders for path in _every_file(workspace, folder))
+        beside = (it for it in (*workspace.entries(), *below) if re.search(_NOTE, it))
         return list(dict.fromkeys([*self._files, *filter(workspace.in_scope, beside)]))
 
     @cached_property
@@ -100,6 +106,14 @@ class CredentialMoves:
 def credential_moves(memory: Memory, hosts: Sequence[Host], git: Git) -> CredentialMoves:
     """Where each credential in the agent's Markdown would be kept."""
     return CredentialMoves(memory, hosts, git)
+
+
+def _every_file(workspace: Workspace, folder: str) -> Iterator[str]:
+    """Also in a copy of a whole workspace, which `walk` leaves out."""
+    yield from workspace.walk(folder)
+    for name, kind in workspace.entries(folder).items():
+        if kind == "folder" and name not in (".git", "node_modules"):
+            yield from workspace.walk(f"{folder}/{name}")
 
 
 def _whole(text: str, secret: Secret) -> str:
