@@ -135,7 +135,7 @@ def _is_in_a_tutorial(document: Document, secret: Secret) -> bool:
         return True
     if not is_password(secret) or not re.fullmatch(r"[A-Za-z][a-z]+[_-]?\d{1,3}!?|\d+", value):
         return False
-    return in_skill or (not value.isdigit() and document.parsed(markdown.parse_markdown).in_code(secret.start))
+    return bool(in_skill) or (not value.isdigit() and document.parsed(markdown.parse_markdown).in_code(secret.start))
 
 
 def _excerpts(data: bytes) -> Iterator[bytes]:
