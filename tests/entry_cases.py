@@ -48,6 +48,7 @@ CLAUDE_SUBAGENTS = {
     "samplescrlf": Case(agent("", SAMPLES).replace("\n", "\r\n"), False, "unindented", 1),
     "bare": Case("# Grader\n\nYou are a grader of raw wool.\n", False, "no-frontmatter", 2),
     "noname": Case("---\ndescription: Grades wool.\n---\nGrade.\n", False, "no-name", 1),
+    "emptyname": Case(agent(name=""), False, "no-name", 1),
     "capital": Case(agent().replace("description", "Description"), False, "no-description", 1),
     "when": Case(agent().replace("description", "when_to_use"), False, "no-description", 1),
     "nodescription": Case("---\nname: @\n---\nGrades each raw fleece.\n", False, "no-description", 2),

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evolvelint.engine.workspace import Workspace
-from evolvelint.formats import frontmatter_repair, misread_description, near_miss, run_on
+from evolvelint.formats import frontmatter_repair, misread_description, near_miss, run_on, yaml_edit
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import Fault, Load, Repair
 from evolvelint.hosts.base import Host
@@ -118,6 +118,18 @@ def added_key(document: Document, line: str) -> Edit:
     """The edit that makes this the first line of the frontmatter."""
     at = document.text.find("\n") + 1
     return Edit(document.path, at, at, line + document.newline)
+
+
+def naming(document: Document, name: str) -> Repair:
+    """Give an entry whose `name` is absent or empty the one that its file has."""
+    value = yaml_edit.render(name)
+    has_key = key_at(document, "name")
+    edit = (
+        Edit(document.path, *value_at(document, "name"), f" {value}")
+        if has_key
+        else added_key(document, f"name: {value}")
+    )
+    return repair_at(1, document, "name it after its file", edit)
 
 
 def encoding_slip(document: Document) -> tuple[str, Repair | None] | None:

@@ -28,6 +28,9 @@ def test_subagents_load_as_recorded_and_after_their_repair(request, name):
     host.write(
         {f"{top}/skills/zflat.md": SKILL.format("zflat", ""), f"{top}/skill/zlost/SKILL.md": SKILL.format("zlost", "")}
     )
+    if name == "gemini-cli":
+        # It asks before it uses a project's subagents, which a headless run cannot. The user's own need no answer.
+        (host.home / folder).symlink_to(host.workspace / folder)
     known = {*cases, "flat", "lost"}
     assert names_in(host.turn()) & known == {key for key, case in cases.items() if case.loads}
     fix(host)

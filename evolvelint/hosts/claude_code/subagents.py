@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evolvelint.formats.document import Document, utf16_units
-from evolvelint.formats.yaml_edit import render
 from evolvelint.hosts import entries, lookalikes
 from evolvelint.hosts.answers import Fault, Load
 from evolvelint.hosts.base import Host
@@ -94,9 +93,8 @@ def _refusal(document: Document, fields: Mapping[str, Any]) -> entries.Slip | No
         span, reason, repair = entries.key_span(document, key), f"it has no `{key}`", None
         if key in misspelt:
             repair = entries.renaming(document, misspelt[key], key, level)
-        elif key == "name" and key not in fields:
-            edit = entries.added_key(document, f"name: {render(entries.stem(document.path))}")
-            repair = entries.repair_at(1, document, "name it after its file", edit)
+        elif key == "name" and value in (None, ""):
+            repair = entries.naming(document, entries.stem(document.path))
         elif key == "description" and (misread := entries.description_slip(document)):
             return misread._replace(repair=misread.repair and misread.repair._replace(level=2 if level == 2 else 0))
         elif value not in (None, ""):

@@ -80,11 +80,8 @@ def _refusals(document: Document, values: Mapping[str, Any]) -> Iterator[Slip]:
 
     for key, meant in entries.misspelt(values, _TYPES, _ALIASES):
         yield slip(key, "near-miss", f"the key is `{meant}`, not `{key}`", entries.renaming(document, key, meant, 2))
-    if "name" not in values:
-        edit = entries.added_key(document, f"name: {render(_slug(entries.stem(document.path)))}")
-        yield slip(
-            "name", "no-name", "it has no `name`", entries.repair_at(1, document, "name it after its file", edit)
-        )
+    if values.get("name") in (None, ""):
+        yield slip("name", "no-name", "it has no `name`", entries.naming(document, _slug(entries.stem(document.path))))
     if not values.get("description"):
         yield slip("description", "no-description", "it has no `description`")
     for key, (wanted, named) in _TYPES.items():
