@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -44,17 +46,21 @@ def loads_of(host: Host, entries: Iterable[Entry]) -> list[Load]:
 def files_below(workspace: Workspace, root: str) -> list[str]:
     """Every file at any depth, through links too, and each link that leads nowhere."""
     view = view_of(workspace, root)
-    found, folders, seen = [], [root], set()
-    for folder in folders:
+    found = []
+    seen: set[str] = set()
+    # Linked folders come last, so that a file goes by its own path, where it can be repaired.
+    pending = deque([root])
+    while pending and len(seen) < _MOST_FOLDERS:
+        folder = pending.popleft()
+        if not view.entries(folder) or (real := os.path.realpath(view.root / folder)) in seen:
+            continue
+        seen.add(real)
         for name, kind in view.entries(folder).items():
             path = f"{folder}/{name}"
-            status = view.stat(path) if kind == "link" else None
-            if kind != "folder" and not (status and view.is_folder(path)):
+            if kind != "folder" and not (kind == "link" and view.is_folder(path)):
                 found.append(path)
-            elif name not in ("node_modules", ".git") and len(folders) < _MOST_FOLDERS:
-                if not status or status.st_ino not in seen:
-                    folders.append(path)
-                seen.add(status and status.st_ino)
+            elif name not in ("node_modules", ".git"):
+                (pending.append if kind == "link" else pending.appendleft)(path)
     return sorted(found)
 
 
@@ -217,11 +223,15 @@ def toml_key_repair(document: Document, key: str, misspelt_as: str | None) -> Re
 def ranked(host: Host, found: Iterable[Entry]) -> Iterator[Entry]:
     """The first entry with a name keeps it. An exact copy loses nothing, and a project may override the user's."""
     winners: dict[str | None, str] = {}
+    seen = set()
     for entry in found:
         path = entry.load.path
+        if (real := real_path(host.workspace, path)) in seen:
+            continue
+        seen.add(real)
         if not entry.load.arrives or (winner := winners.setdefault(entry.load.name, path)) == path:
             yield entry
-        elif real_path(host.workspace, winner) != real_path(host.workspace, path):
+        else:
             one, other = (view_of(host.workspace, it).read(it).text for it in (winner, path))
             yield hidden(
                 entry, shortened(host, winner), is_fault=is_outside(winner) == is_outside(path) and one != other

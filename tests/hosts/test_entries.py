@@ -145,6 +145,17 @@ def test_a_hint_for_each_argument_is_quoted_as_one(tmp_path):
     assert fields["argument-hint"] == '"<bale>" ["vat"]'
 
 
+def test_a_file_that_links_also_lead_to_is_told_once_by_its_own_path(tmp_path):
+    write(tmp_path, {".claude/agents/a.md": "\n" + agent(name="a")})
+    (tmp_path / ".claude/agents/loop").symlink_to(".")
+    assert causes(tmp_path, {}) == [(".claude/agents/a.md", "misplaced", "error")]
+
+
+def test_an_import_that_git_ignores_is_each_persons_own(tmp_path):
+    commit_all(write(tmp_path, {"CLAUDE.md": "@mine.md @gone.md\n", ".gitignore": "mine.md\n"}))
+    assert [it.subject for it in found(tmp_path)] == ["gone.md"]
+
+
 def test_a_template_is_only_noted(tmp_path):
     path = ".claude/agents/_template.md"
     assert causes(tmp_path, {path: agent(name="[name]")}) == [(path, "no-name", "info")]

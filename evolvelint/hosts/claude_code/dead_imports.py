@@ -19,7 +19,13 @@ _LONGEST_PATH = 500
 
 
 def faults(workspace: Workspace, path: str, loaded: Container[str]) -> Iterator[Fault]:
-    """An import of a file that is `loaded` anyway loses nothing."""
+    """An import of a file that is `loaded` anyway loses nothing, and one that git ignores is each person's own."""
+    found = list(_dead(workspace, path, loaded))
+    personal = git.Git(workspace.root).ignored(target for target, fault in found if not fault.repair) if found else ()
+    return (fault for target, fault in found if target not in personal)
+
+
+def _dead(workspace: Workspace, path: str, loaded: Container[str]) -> Iterator[tuple[str, Fault]]:
     document, folder, seen = workspace.read(path), import_folder(workspace, path), set()
     for match in re.finditer(IMPORT, document.text) if "@" in document.text else ():
         named = [written for written, _ in readings(match)]
@@ -40,7 +46,7 @@ def faults(workspace: Workspace, path: str, loaded: Container[str]) -> Iterator[
             advice = None if repair else "import a file that is there, or remove the import"
             span = document.span_at(*match.span())
             effect = f"add nothing for @{written}"
-            yield Fault("import", span, effect, reason, "missing", "warning", written, (), repair, advice)
+            yield target, Fault("import", span, effect, reason, "missing", "warning", written, (), repair, advice)
 
 
 def _why_dead(
@@ -63,6 +69,4 @@ def _why_dead(
         return f"a path starts from the importing file's folder, {folder}", posixpath.relpath(from_top, folder)
     if "\\" in written and workspace.is_file(posixpath.join(folder, written.replace("\\", "/"))):
         return 'a path must have "/" between folders', written.replace("\\", "/")
-    # Each person may have such a file of their own, or none.
-    is_personal = ".local." in written or git.Git(workspace.root).ignored([target])
-    return None if is_personal else ("there is no such file", None)
+    return None if ".local." in written else ("there is no such file", None)

@@ -130,7 +130,7 @@ def secrets_in(document: Document) -> Sequence[Secret]:
 def _is_in_a_tutorial(document: Document, secret: Secret) -> bool:
     """In a skill, a command or code, a password such as attempt1 or 246810 only shows where one goes."""
     value = document.text[secret.start : secret.end]
-    in_skill = re.search(r"SKILL\.md$|(?:^|/)(?:agents|commands)/(?!.*(?:memory/|MEMORY)).*\.md$", document.path)
+    in_skill = bool(re.search(r"SKILL\.md$|(?:^|/)(?:agents|commands)/(?!.*(?:memory/|MEMORY)).*\.md$", document.path))
     if secret.label and in_skill and re.search(_SAMPLE_PASSWORD, value[:20]):
         return True
     if not is_password(secret) or not re.fullmatch(r"[A-Za-z][a-z]+[_-]?\d{1,3}!?|\d+", value):
