@@ -57,14 +57,16 @@ def update(index: Index, model: Model, most_lines: int | None, progress: Progres
 def scores(ranking: Ranking, question: str, model: Model, at_least: int) -> dict[int, float]:
     index, wanted = ranking.index, model.embed([question])[0].astype(np.float32) / _SCALE
     likeness: dict[int, float] = {}
+    are_alike: set[int] = set()
     for id, digest, rows in index.database.execute("SELECT id, digest, rows FROM vectors"):
         if id in ranking.files and rows and digest == _state(index.files[id], model):
             own = np.frombuffer(rows, np.int8).reshape(-1, len(wanted)) @ wanted
             padded = np.pad(own, 1, mode="edge")
             blended = own * (1 - _NEARBY) + (padded[:-2] + padded[2:]) * _NEARBY / 2
             likeness.update(enumerate(blended.tolist(), id << LINE_BITS))
+            are_alike.update((np.flatnonzero(np.maximum(own, blended) > _LEAST_LIKENESS) + (id << LINE_BITS)).tolist())
     closest = sorted(likeness, key=likeness.__getitem__, reverse=True)[: max(_CANDIDATES, at_least)]
-    alike = [id for id in closest if likeness[id] > _LEAST_LIKENESS]
+    alike = [id for id in closest if id in are_alike]
     by_words = ranking.scores([*ranking.candidates(at_least), *alike])
     if not by_words:
         return {}
