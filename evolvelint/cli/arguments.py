@@ -29,6 +29,14 @@ class MarkedPath(str):
     """A word after `--`, with `./` put before it so that argparse does not take it for a flag."""
 
 
+class _ReportFlag(argparse.Action):
+    """Stores the last value, as for any flag, and keeps the order of all for the commands that make several reports."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        setattr(namespace, self.dest, values)
+        namespace.report_flags = [*namespace.report_flags, (self.dest, values)]
+
+
 def as_typed(word: str) -> str:
     """The type of an argument that is text and no path."""
     return word.removeprefix("./") if isinstance(word, MarkedPath) else word
@@ -47,8 +55,15 @@ def parser_for(command: str, commands: Mapping[str, Command] = CATALOGUE.command
     )
     add = parser.add_argument_group("shared options").add_argument
     add("--host", metavar="HOSTS", **names(), help="the hosts to judge for (default: detected)")
-    add("--format", default="text", help="text, json, markdown, sarif, github, junit or html")
-    add("--output", metavar="FILE", type=_report_file, help="write the report here instead of printing it")
+    parser.set_defaults(report_flags=[])
+    add("--format", action=_ReportFlag, default="text", help="text, json, markdown, sarif, github, junit or html")
+    add(
+        "--output",
+        metavar="FILE",
+        action=_ReportFlag,
+        type=_report_file,
+        help="write the report here; for several, repeat it with --format",
+    )
     add("--config", metavar="FILE", help="use this config instead of the workspace's .evolvelint.yaml")
     add("-o", "--option", metavar="RULE.OPTION=VALUE", action="append", default=[], help="set a rule's option")
     _add_plugin_flags(add)

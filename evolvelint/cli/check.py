@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evolvelint import runner
+from evolvelint.cli import accepting
 from evolvelint.cli.arguments import names, registry_from, request_from
 from evolvelint.cli.console import Terminal, emit, shown_diff, wants_colour
+from evolvelint.cli.destinations import destinations
 from evolvelint.engine import baseline
-from evolvelint.engine.session import Session, open_sessions
+from evolvelint.engine.session import Session, open_sessions, require_baselines
 from evolvelint.fixing import guard, planner
-from evolvelint.formats import english
-from evolvelint.model import Edit, UsageError
-from evolvelint.reports import text, wording
+from evolvelint.model import Edit, Finding, UsageError
+from evolvelint.reports import text
 from evolvelint.reports.arguments import as_argument
 from evolvelint.reports.formats import renderer
 from evolvelint.reports.result import Result
@@ -40,8 +40,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--fail-on", choices=("error", "warning", "info", "never"), default="error", help="what makes the exit status 1"
     )
     add("--since", metavar="WHEN", help='look for lost memory in every commit since a commit, a date or "3 weeks ago"')
-    add("--baseline", metavar="FILE", help="leave out the findings accepted in this file")
-    add("--write-baseline", metavar="FILE", help="accept today's findings")
+    add("--baseline", metavar="FILE", help="leave out the findings accepted in this file (default: the config's)")
+    add("--no-baseline", action="store_true", help="report the accepted findings too")
+    add(
+        "--write-baseline",
+        metavar="FILE",
+        nargs="?",
+        const=True,
+        help="accept today's findings, here or in the config's baseline",
+    )
     add = parser.add_argument_group("fixing").add_argument
     add("--fix", action="store_true", help="apply the fixes up to --level")
     add(
@@ -58,35 +65,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     if arguments.write_baseline and (arguments.baseline or arguments.fix or arguments.diff):
         raise UsageError("--write-baseline cannot be combined with --baseline, --fix or --diff")
-    if (output := arguments.output) and not any(
-        os.access(it, os.W_OK) for it in (output, os.path.dirname(output) or ".")
-    ):
-        raise UsageError(f"cannot write {output}: its folder is missing or read-only")
-    if arguments.write_baseline:
-        _require_replaceable(arguments.write_baseline)
+    if arguments.baseline and arguments.no_baseline:
+        raise UsageError("--baseline cannot be combined with --no-baseline")
+    reports = destinations(arguments)
     registry = registry_from(arguments)
-    render = renderer(arguments.format, registry)
+    renderers = {it.format: renderer(it.format, registry) for it in reports}
     terminal = Terminal()
     request = request_from(
         arguments,
         select=arguments.select,
         ignore=arguments.ignore,
         since=arguments.since,
-        baseline=_baseline(arguments.baseline),
+        baseline=_baseline(arguments),
         progress=terminal.progress if sys.stderr.isatty() else None,
     )
     try:
         # A rule that prints would spoil a report that a program reads.
         with redirect_stdout(sys.stderr):
             sessions = open_sessions(arguments.paths or ["."], request, registry)
+            named = None if arguments.write_baseline is True else arguments.write_baseline
+            to_write = accepting.targets(sessions, named) if arguments.write_baseline else {}
+            require_baselines(sessions)
             result = runner.combined([_run(session, arguments, terminal) for session in sessions])
     finally:
         terminal.close()
     if arguments.level is not None and not (arguments.fix or arguments.diff):
         result.notices.append("--level changes nothing without --fix or --diff")
     if arguments.write_baseline:
-        return _write_baseline(result, arguments.write_baseline)
-    emit(_as_text(result, arguments) if arguments.format == "text" else render(result), arguments.output)
+        return accepting.write(result, to_write)
+    for name, output in reports:
+        emit(_as_text(result, arguments, output) if name == "text" else renderers[name](result), output)
     return result.exit_code(arguments.fail_on) or int(arguments.exit_non_zero_on_fix and result.run_id is not None)
 
 
@@ -106,39 +114,15 @@ def _unless_in_place(fix: Fix) -> str | None:
     return None if in_place and len(fix.paths) == 1 else "it is not an edit to one file, and --in-place was given"
 
 
-def _baseline(path: str | None) -> Any:
-    if not path:
-        return None
-    return partial(baseline.beyond_baseline, accepted=baseline.read_baseline(path))
+def _baseline(arguments: argparse.Namespace) -> Callable[[list[Finding]], list[Finding]] | None:
+    """None leaves the choice to the config."""
+    if arguments.no_baseline or arguments.write_baseline:
+        return list
+    return baseline.filter_of(arguments.baseline) if arguments.baseline else None
 
 
-def _require_replaceable(path: str) -> None:
-    """`--write-baseline notes.md` reads as if it named a file to accept the findings of."""
-    # A file that is named like a baseline may be replaced even if damaged, as by a merge.
-    if os.path.isfile(path) and os.path.getsize(path) and "baseline" not in os.path.basename(path):
-        try:
-            baseline.read_baseline(path)
-        except UsageError:
-            raise UsageError(f"--write-baseline would overwrite {path}, which is not a baseline") from None
-
-
-def _write_baseline(result: Result, path: str) -> int:
-    if result.errors:
-        culprit = wording.inert(result.errors[0].rule or result.errors[0].plugin)
-        emit(f"No baseline was written, because {culprit} crashed.\n")
-        return result.exit_code()
-    emit(baseline.baseline_text(result.findings, several_workspaces=len(result.workspaces) > 1), path)
-    emit(
-        wording.inert(
-            f"Accepted {english.counted(len(result.findings), 'finding')}. Report only new ones with: --baseline {path}"
-        )
-        + "\n"
-    )
-    return 0
-
-
-def _as_text(result: Result, arguments: argparse.Namespace) -> str:
-    colour = wants_colour(arguments.output)
+def _as_text(result: Result, arguments: argparse.Namespace, output: str | None) -> str:
+    colour = wants_colour(output)
     if arguments.diff:
         return shown_diff(result.diff, colour) + text.render_plan(result, arguments.level or 0, colour=colour)
     repeated = _repeated(arguments) if result.findings else []
@@ -158,6 +142,7 @@ def _repeated(arguments: argparse.Namespace) -> list[str]:
         words += [word for value in values for word in (flag, value)]
     words += [word for folder in arguments.allow_write for word in ("--allow-write", as_argument(folder))]
     words += ["--since", arguments.since] if arguments.since else []
+    words += ["--no-baseline"] if arguments.no_baseline else []
     words += ["--no-home"] if arguments.no_home else []
     words += ["--now", arguments.now.isoformat()] if arguments.now else []
     return [quote(word) for word in (*words, *(arguments.paths if arguments.paths != ["."] else []))]

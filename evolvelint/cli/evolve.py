@@ -9,9 +9,10 @@ from contextlib import suppress
 from evolvelint import runner
 from evolvelint.cli.arguments import registry_from, request_from
 from evolvelint.cli.console import emit
+from evolvelint.cli.destinations import destinations
 from evolvelint.engine import crashes, since
 from evolvelint.engine.registry import BUILT_IN
-from evolvelint.engine.session import Session, open_sessions
+from evolvelint.engine.session import Session, open_sessions, require_baselines
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing import news
 from evolvelint.fixing import passes as fixing_passes
@@ -49,25 +50,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    if arguments.format == "html":
+    reports = destinations(arguments)
+    if any(it.format == "html" for it in reports):
         raise UsageError("the HTML page names headings of profile files, which a pass never does; use check for it")
     registry = registry_from(arguments)
-    render = renderer(arguments.format, registry)
+    renderers = {it.format: renderer(it.format, registry) for it in reports}
     sessions = open_sessions([arguments.path], request_from(arguments, since=arguments.since), registry)
+    require_baselines(sessions)
     passes = [_evolve(session, arguments) for session in sessions]
     if arguments.quiet:
         passes = [one for one, session in zip(passes, sessions, strict=True) if _is_worth_telling(one, session)]
+    # Combining adds to the first result, so it is done once, and after the reports of the single passes.
+    combined = None
+    for name, output in sorted(reports, key=lambda it: it.format not in ("json", "text", "markdown")):
         if not passes:
-            if arguments.output:
-                emit("", arguments.output)
-            return 0
-    if arguments.format == "json":
-        text = as_json(passes)
-    elif arguments.format in ("text", "markdown"):
-        text = "\n".join(chat_message(one, arguments.lang) for one in passes)
-    else:
-        text = render(runner.combined(one.shown for one in passes))
-    emit(text, arguments.output)
+            text = ""
+        elif name == "json":
+            text = as_json(passes)
+        elif name in ("text", "markdown"):
+            text = "\n".join(chat_message(one, arguments.lang) for one in passes)
+        else:
+            combined = combined or runner.combined(one.shown for one in passes)
+            text = renderers[name](combined)
+        emit(text, output)
     # A scheduler disables a job that keeps failing, and a finding may stay for weeks.
     return 0 if arguments.quiet else max(one.exit_code(arguments.fail_on) for one in passes)
 

@@ -65,7 +65,7 @@ def _reply(fields: dict[str, object], arguments: argparse.Namespace) -> object:
         text = "\n\n".join(filter(None, _for_prompt(call, arguments, protocol, registry)))
         return protocol.reply(call, Verdict("context", text)) if text else None
     setup = answers.Setup(
-        protocol, registry, partial(request_from, arguments), arguments.config, not arguments.no_reflect
+        protocol, registry, partial(request_from, arguments, lenient=True), arguments.config, not arguments.no_reflect
     )
     verdict = answers.answer(call, setup)
     trouble = trouble or next((f"plugin {it.plugin}: {it.message}" for it in registry.plugins.crashes), "")
@@ -89,7 +89,7 @@ def _for_prompt(call: Call, arguments: argparse.Namespace, protocol: HookProtoco
         folder = workspace.Workspace(Path(call.project or call.cwd, os.path.expanduser(arguments.learned)))
         texts.append(prompt.rules_for_prompt(folder, (arguments.now or datetime.now()).astimezone(UTC)))
     if arguments.recall and call.is_private:
-        request = request_from(arguments)
+        request = request_from(arguments, lenient=True)
         finder = discovery.Discovery(registry, request.environ if request.home else {})
         folder = finder.open(Path(call.project)) if call.project else finder.locate([call.cwd])[0]
         opened = session.Session(folder, request, registry)

@@ -7,7 +7,9 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from evolvelint.engine.disk import read_file
@@ -30,13 +32,24 @@ class Accepted(NamedTuple):
     size: int
 
 
-def baseline_text(findings: Iterable[Finding], *, several_workspaces: bool = False) -> str:
+def accepting(findings: Iterable[Finding], names: Mapping[str, str]) -> dict[Entry, Accepted]:
+    """`names` has the stored name of each workspace, and is empty for a file that serves only one."""
     groups: dict[Entry, list[Finding]] = {}
     for finding in findings:
-        groups.setdefault((*entry_of(finding), _folder_name(finding) if several_workspaces else ""), []).append(finding)
+        groups.setdefault((*entry_of(finding), names.get(finding.workspace, "")), []).append(finding)
+    return {entry: Accepted(len(group), max(map(_size, group))) for entry, group in groups.items()}
+
+
+def name_in(baseline: str | os.PathLike[str], workspace: str | os.PathLike[str]) -> str:
+    """A workspace's path from the baseline's folder, which is the same in every clone; or else its folder's name."""
+    top, root = Path(os.path.abspath(baseline)).parent, Path(os.path.abspath(workspace))
+    return root.relative_to(top).as_posix() if root.is_relative_to(top) else root.name
+
+
+def baseline_text(accepted: Mapping[Entry, Accepted]) -> str:
     entries = []
-    for entry, group in sorted(groups.items()):
-        fields = dict(zip(_FIELDS, entry, strict=True)) | {"count": len(group), "size": max(map(_size, group))}
+    for entry, (count, size) in sorted(accepted.items()):
+        fields = dict(zip(_FIELDS, entry, strict=True)) | {"count": count, "size": size}
         entries.append({key: value for key, value in fields.items() if value or key == "path"})
     return json.dumps({"version": BASELINE_VERSION, "findings": entries}, indent=2) + "\n"
 
@@ -59,25 +72,39 @@ def read_baseline(path: str | os.PathLike[str]) -> dict[Entry, Accepted]:
         raise UsageError(f"{path} is not a baseline; make one with --write-baseline") from None
 
 
-def beyond_baseline(findings: Iterable[Finding], accepted: Mapping[Entry, Accepted]) -> list[Finding]:
-    seen, new = Counter[Entry](), []
-    for finding in findings:
-        own = (*entry_of(finding), _folder_name(finding))
-        entry = own if own in accepted else (*own[:-1], "")
-        count, size = accepted.get(entry, (0, 0))
-        seen[entry] += 1
-        if seen[entry] > count or (size and _size(finding) > size * _GROWTH_ACCEPTED):
-            new.append(finding)
-    return new
+def filter_of(path: str | os.PathLike[str]) -> Callable[[list[Finding]], list[Finding]]:
+    """A function that leaves out the findings which this baseline accepts."""
+    accepted = read_baseline(path)
+
+    @cache
+    def places(workspace: str) -> list[tuple[str, str]]:
+        """Each name that entries may have for a workspace, and what their paths then begin with."""
+        name, folder = name_in(path, workspace), os.path.basename(os.path.abspath(workspace))
+        # Older files have only the folder's name, unless that is another workspace beside the file.
+        older = [] if os.path.isdir(os.path.join(os.path.dirname(path), folder)) else [(folder, "")]
+        # A folder that is judged by itself, as by the guard, may have been accepted as a part of one above.
+        parts = name.split("/")
+        above = [("/".join(parts[:at]) or ".", "/".join([*parts[at:], ""])) for at in range(len(parts))]
+        return [(name, ""), *older, *above, ("", f"{name}/"), ("", "")]
+
+    def beyond(findings: list[Finding]) -> list[Finding]:
+        seen, new = Counter[Entry](), []
+        for finding in findings:
+            rule, file, fingerprint = entry_of(finding)
+            entries = ((rule, prefix + file, fingerprint, name) for name, prefix in places(finding.workspace))
+            entry = next((it for it in entries if it in accepted), ())
+            count, size = accepted.get(entry, (0, 0))
+            seen[entry] += 1
+            if seen[entry] > count or (size and _size(finding) > size * _GROWTH_ACCEPTED):
+                new.append(finding)
+        return new
+
+    return beyond
 
 
 def _size(finding: Finding) -> int:
     size = finding.data.get("size")
     return size if type(size) is int and "limit" in finding.data else 0
-
-
-def _folder_name(finding: Finding) -> str:
-    return os.path.basename(os.path.abspath(finding.workspace))
 
 
 def entry_of(finding: Finding) -> Entry:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+import stat
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -16,7 +19,7 @@ class Config(NamedTuple):
     """`.evolvelint.yaml` or the file named by `--config`, with the command line's choices laid over it.
 
     `trusted` is true for a file named by `--config`. The agent can write the workspace's own file, so that one
-    may only ask for more care.
+    may only ask for more care. `baseline` and `folder`, where the file lies, are absolute paths.
     """
 
     hosts: tuple[str, ...] = ()
@@ -31,10 +34,26 @@ class Config(NamedTuple):
     keep_runs: int = 50
     source: str = ""
     trusted: bool = False
+    baseline: str = ""
+    plugins: tuple[str, ...] = ()
+    workspaces: tuple[str, ...] = ()
+    overrides: tuple[tuple[tuple[str, ...], Any], ...] = ()  # path patterns, and the `Config` for them
+    folder: str = ""
 
     def least_level(self, rule: str) -> int:
         """The safety matrix: the least level that this rule's fixes need."""
         return max((level for pattern, level in self.levels.items() if fnmatchcase(rule, pattern)), default=0)
+
+
+def configs_above(folder: Path) -> Iterator[Path]:
+    """The config files above a folder, the nearest first, up to its repository's root and short of the home."""
+    home = Path(os.path.expanduser("~"))
+    for below, above in zip((folder, *folder.parents), folder.parents, strict=False):
+        if home in (below, above) or os.path.lexists(os.path.join(below, ".git")):
+            return
+        # Any user can put a file in a folder such as /tmp.
+        if os.path.lexists(os.path.join(above, CONFIG_NAME)) and not above.stat().st_mode & stat.S_ISVTX:
+            yield above / CONFIG_NAME
 
 
 def matches(rule: str, patterns: tuple[str, ...]) -> bool:

@@ -26,17 +26,22 @@ _ACTIONS = (
 )
 
 
-def load_config(source: str | os.PathLike[str] | Document) -> Config:
-    """Read the workspace's own file, given as a document, or the trusted one that the user named."""
+def load_config(source: str | os.PathLike[str] | Document, folder: str | os.PathLike[str] = "") -> Config:
+    """Read a file that agents can write, given as a document with its folder, or the trusted one that was named."""
     trusted = not isinstance(source, Document)
     document = source if isinstance(source, Document) else read_file(source)
     values = _read_mapping(document)
     if document.path.endswith(".json"):
         values = _from_robot_evolve(values, Path(document.path))
+    folder = os.path.abspath(os.path.dirname(document.path) if trusted else folder)
     try:
-        return Config(**_fields(values), source=document.path, trusted=trusted)
+        config = Config(**_fields(values), source=document.path, trusted=trusted, folder=folder)
     except UsageError as error:
         raise UsageError(f"{document.path}: {error}") from None
+    return config._replace(
+        baseline=config.baseline and os.path.normpath(os.path.join(folder, config.baseline)),
+        overrides=tuple((paths, it._replace(source=config.source)) for paths, it in config.overrides),
+    )
 
 
 def idle_actions(config: Config) -> list[str]:
@@ -74,13 +79,14 @@ def _read_mapping(document: Document) -> dict[str, Any]:
 def _from_robot_evolve(values: dict[str, Any], path: Path) -> dict[str, Any]:
     """Translate the keys that both programs have. Ignore the rest, unless one looks like a typo of ours."""
     ours = {key: value for key, value in values.items() if key in CONFIG_KEYS and key != "version"}
+    known = [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS]
     for key, value in values.items():
         if key in _ROBOT_EVOLVE_OPTIONS:
             rule, option = _ROBOT_EVOLVE_OPTIONS[key]
             rules = ours["rules"] = _mapping("rules", ours.get("rules") or {})
             rules[rule] = {option: value, **_mapping(rule, rules.get(rule) or {})}
-        elif key not in CONFIG_KEYS and suggest.did_you_mean(key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], 0.85):
-            raise suggest.unknown("config key", key, [*CONFIG_KEYS, *_ROBOT_EVOLVE_OPTIONS], str(path))
+        elif key not in CONFIG_KEYS and key != "workspace" and suggest.did_you_mean(key, known, 0.85):
+            raise suggest.unknown("config key", key, known, str(path))
     if (matrix_path := path.with_name(_MATRIX_NAME)).exists():
         matrix = _read_mapping(read_file(matrix_path))
         try:
@@ -124,6 +130,26 @@ def _strings(key: str, value: Any) -> tuple[str, ...]:
 
 def _names(key: str, value: Any) -> tuple[str, ...]:
     return tuple(name.strip() for item in _strings(key, value) for name in item.split(",") if name.strip())
+
+
+def _file(key: str, value: Any) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise UsageError(f"'{key}' must be a file's path")
+    return value
+
+
+def _folders(key: str, value: Any) -> tuple[str, ...]:
+    found = _strings(key, value)
+    if any("\0" in it or "**" in it or ".." in it.split("/") for it in found):
+        raise UsageError(f"'{key}' names folders below this file, with one * for each level, as in agents/*")
+    return found
+
+
+def _overrides(key: str, value: Any) -> tuple[tuple[tuple[str, ...], Config], ...]:
+    if not isinstance(value, list) or not all(isinstance(it, dict) and it.get("paths") for it in value):
+        raise UsageError(f"'{key}' must be a list of entries with paths, such as [{{paths: [vendor/], ignore: [...]}}]")
+    read = _section({"paths": _strings} | {name: CONFIG_KEYS[name] for name in OVERRIDE_KEYS})
+    return tuple((fields.pop("paths"), Config(**fields)) for fields in (read(key, entry) for entry in value))
 
 
 def _level(key: str, value: Any) -> int:
@@ -182,4 +208,9 @@ CONFIG_KEYS: dict[str, Callable[[str, Any], Any]] = {
     "limits": _limits,
     "reflection": _section({"actions": _strings, "dry_run": _flag}),
     "keep_runs": _count,
+    "baseline": _file,
+    "plugins": _names,
+    "workspaces": _folders,
+    "overrides": _overrides,
 }
+OVERRIDE_KEYS = ("hosts", "select", "ignore", "levels", "rules", "limits")

@@ -9,7 +9,7 @@ from operator import methodcaller
 from pathlib import Path
 from typing import TypeVar
 
-from evolvelint.engine import suggest
+from evolvelint.engine import config_layers, suggest
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.kinds import Kind
 from evolvelint.engine.registry import Registry
@@ -131,6 +131,8 @@ class Discovery:
             else ()
         )
         held = next((workspaces for _, workspaces in answers if workspaces), [])
+        if is_folder and CONFIG_NAME in own.entries():
+            held = self._as_configured(own, held)
         if owner := self.owner_of(own):
             return [owner, *held]
         if held:
@@ -138,6 +140,20 @@ class Discovery:
         if self.kinds_of(own) or CONFIG_NAME in own.entries():
             return [own]
         return [self._enclosing(own, is_folder) or own]
+
+    def _as_configured(self, own: Workspace, held: list[Workspace]) -> list[Workspace]:
+        """The workspaces in a folder, with those that its config lists and without those that it excludes."""
+        listed, is_excluded = config_layers.listed_workspaces(own)
+        kept = {it.root: it for it in held if it.root == own.root or not is_excluded(it.root)}
+        if not listed:
+            return list(kept.values())
+        below = {root: self.open(root) for root in listed} | {root: it for root, it in kept.items() if root != own.root}
+        for workspace in (own, *below.values()):
+            inside = (root for root in below if workspace.root in root.parents)
+            workspace._not_walked |= set(map(workspace.relative, inside))
+            workspace._walks.clear()
+            workspace._found_from_above = workspace is not own
+        return [*([own] if self.kinds_of(own) or self.kinds_below(own) else []), *below.values()]
 
     def _enclosing(self, own: Workspace, is_folder: bool) -> Workspace | None:
         """The nearest workspace above a folder that is none itself, without leaving the repository."""
@@ -150,7 +166,10 @@ class Discovery:
             is_part = is_part or self._any(methodcaller("is_item", below))
             above = self.open(parent)
             kinds, entries = self.kinds_of(above), above.entries()
-            if CONFIG_NAME in entries or kinds & whole_trees:
+            if CONFIG_NAME in entries:
+                holders = [it for it in config_layers.listed_workspaces(above)[0] if own.root.is_relative_to(it)]
+                return self.open(max(holders)) if holders else above
+            if kinds & whole_trees:
                 return above
             if is_part and (kinds or ".git" in entries or ".evolvelint" in entries):
                 return above

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from evolvelint.engine import crashes, suppressions
@@ -12,6 +12,8 @@ from evolvelint.engine.fixtures import Fixtures, Subjects
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.model import SEVERITIES, CannotRun, Crash, Finding, Skip, Skipped, Span
+
+Options = Mapping[str, Any]
 
 
 class Pass:
@@ -28,19 +30,20 @@ class Pass:
         self.skipped: list[Skipped] = []
         self.unchecked: list[Skipped] = []  # those of `skipped` that apply here, but could not run
         self.counts: dict[str, int] = {}  # how many subjects each `each` fixture gave
+        self.option_sets: dict[str, list[Options]] = {}  # by rule; the general one first
 
 
 def run_pass(session: Session, view: Workspace | None = None, only: Container[str] | None = None) -> Pass:
     """Run the selected rules, or those of them in `only`, over a view; by default the workspace as it is on disk."""
     view = view or session.workspace
     lint = Pass(session, view, [rule for rule in session.rules_for(view) if only is None or rule.id in only])
-    for rules in _rules_grouped_by_subjects(lint):
-        combinations = _subjects_for(lint, rules)
+    for group in _rules_grouped_by_subjects(lint):
+        combinations = _subjects_for(lint, [rule for rule, _ in group], group[0][1])
         for done, subjects in enumerate(combinations):
-            for rule in rules:
+            for rule, options in group:
                 if session.progress:
                     session.progress(rule.id, done, len(combinations))
-                _run_rule(lint, rule, subjects)
+                _run_rule(lint, rule, options, subjects)
     lint.findings = sorted(_filtered(lint), key=lambda it: (it.span[:3], it.rule, it.message))
     return lint
 
@@ -53,20 +56,24 @@ def path_of(subjects: Subjects) -> str:
     return ""
 
 
-def _rules_grouped_by_subjects(lint: Pass) -> Iterable[list[Rule]]:
-    """Rules over the same subjects run together, so that each file is in memory once."""
-    groups: dict[tuple[object, ...], list[Rule]] = {}
+def _rules_grouped_by_subjects(lint: Pass) -> Iterable[list[tuple[Rule, Options]]]:
+    """Rules over the same subjects run together, so that each file is in memory once.
+
+    A rule whose options differ by path runs once with each set, and each run reports on its own paths.
+    """
+    groups: dict[tuple[object, ...], list[tuple[Rule, Options]]] = {}
     for rule in lint.rules:
-        options = lint.session.options(rule.id)
-        key = tuple(lint.fixtures.key(fixture, options) for fixture in lint.fixtures.iterated(rule))
-        groups.setdefault(key, []).append(rule)
+        lint.option_sets[rule.id] = lint.session.option_sets(rule.id, lint.workspace)
+        for options in lint.option_sets[rule.id]:
+            key = tuple(lint.fixtures.key(fixture, options) for fixture in lint.fixtures.iterated(rule))
+            groups.setdefault(key, []).append((rule, options))
     return groups.values()
 
 
-def _subjects_for(lint: Pass, rules: list[Rule]) -> list[Subjects]:
+def _subjects_for(lint: Pass, rules: list[Rule], options: Options) -> list[Subjects]:
     over, workspace = lint.fixtures.iterated(rules[0]), lint.workspace
     try:
-        combinations = list(lint.fixtures.subjects(over, lint.session.options(rules[0].id)))
+        combinations = list(lint.fixtures.subjects(over, options))
     except Skip as skip:
         for rule in rules:
             _note_skip(lint, rule, "", skip)
@@ -81,17 +88,17 @@ def _subjects_for(lint: Pass, rules: list[Rule]) -> list[Subjects]:
     return combinations
 
 
-def _run_rule(lint: Pass, rule: Rule, subjects: Subjects) -> None:
+def _run_rule(lint: Pass, rule: Rule, options: Options, subjects: Subjects) -> None:
     git_failures = lint.session.git._failures
     earlier = len(git_failures)
     skip: Skip | None = None
     try:
-        found = lint.fixtures.call(rule, lint.session.options(rule.id), subjects) or ()
+        found = lint.fixtures.call(rule, options, subjects) or ()
         if isinstance(found, Finding):
             raise TypeError("a rule yields its findings; write `yield` for `return`")
         for finding in found:
             completed = _completed(lint.session, rule, finding)
-            if lint.workspace.in_scope(completed.path):
+            if lint.workspace.in_scope(completed.path) and _hold_at(lint, rule, options, completed.path):
                 lint.findings.append(completed)
                 lint.subjects[completed] = subjects
     except Skip as raised:
@@ -101,8 +108,16 @@ def _run_rule(lint: Pass, rule: Rule, subjects: Subjects) -> None:
     # If a git command failed, the rule judged without its answer, so it counts as not run.
     if len(git_failures) > earlier:
         skip = CannotRun(git_failures[-1])
-    if skip:
+    if skip and _hold_at(lint, rule, options, path_of(subjects)):
         _note_skip(lint, rule, path_of(subjects), skip)
+
+
+def _hold_at(lint: Pass, rule: Rule, options: Options, path: str) -> bool:
+    """Whether these are the rule's options for a path."""
+    if len(sets := lint.option_sets[rule.id]) == 1:
+        return True
+    own = lint.session.options(rule.id, path)
+    return options == (own if own in sets else sets[0])
 
 
 def _note_skip(lint: Pass, rule: Rule, path: str, skip: Skip) -> None:
@@ -122,7 +137,7 @@ def _completed(session: Session, rule: Rule, finding: Finding) -> Finding:
         raise TypeError("a span holds a path as text, a line and a column")
     if not all(isinstance(end, int | None) for end in (span.end_line, getattr(span, "end_column", None))):
         raise TypeError("a span's end_line and end_column are numbers or None")
-    severity = session.severity(rule.id) or finding.severity or rule.severity
+    severity = session.severity(rule.id, span.path) or finding.severity or rule.severity
     if severity not in SEVERITIES:
         raise ValueError(f"severity must be error, warning or info, not {severity!r}")
     subject = finding.subject or getattr(finding.where, "subject", None)
@@ -139,7 +154,7 @@ def _completed(session: Session, rule: Rule, finding: Finding) -> Finding:
 
 
 def _filtered(lint: Pass) -> list[Finding]:
-    """The findings after comments in the files, plugins and the baseline have had their say."""
+    """The findings after comments in the files, overrides, plugins and the baseline have had their say."""
     findings, session, workspace = lint.findings, lint.session, lint.workspace
     # A rule can report on a file without reading it, and the comments there count all the same.
     for path in {finding.path for finding in findings if finding.path.lower().endswith((".md", ".yaml", ".yml"))}:
@@ -147,11 +162,13 @@ def _filtered(lint: Pass) -> list[Finding]:
     if workspace._directive_files():
         silent = {(it.rule, it.path) for it in lint.skipped} | {(it.rule, it.path) for it in lint.crashes}
         findings = suppressions.apply(session, workspace, findings, [rule.id for rule in lint.rules], silent)
+    if session.varies_by_path:
+        findings = [it for it in findings if session.settings_at(it.path).runs(session.registry.rule(it.rule))]
     plugins = session.registry.plugins
     for implementation in plugins.implementations("evolvelint_filter_findings"):
         kept = plugins.call(implementation, _only_findings, findings=tuple(findings), workspace=workspace)
         findings = findings if kept is None else kept
-    return session.request.baseline(findings) if session.request.baseline else findings
+    return session.beyond_baseline(findings) if lint.rules else findings
 
 
 def _only_findings(answer: Iterable[Any]) -> list[Finding]:

@@ -25,6 +25,11 @@ def plugin_of(implementation: pluggy.HookImpl) -> str:
     return implementation.plugin_name.partition("#")[0]
 
 
+def canonical(name: str) -> str:
+    """As pip compares names, so that a distribution and its module may be spelt alike."""
+    return name.lower().replace("_", "-").replace(".", "-")
+
+
 class Plugins:
     """`crashes` holds all that went wrong in a plugin outside a rule, and `mistakes` the part that it declared."""
 

@@ -9,7 +9,7 @@ from evolvelint.engine import suggest
 from evolvelint.engine.catalogue import Catalogue, Command, Family
 from evolvelint.engine.declarations import Declaration, Fixer, Fixture, Rule, Source, declarations_of
 from evolvelint.engine.kinds import Kind
-from evolvelint.engine.plugins import Plugins
+from evolvelint.engine.plugins import Plugins, canonical
 from evolvelint.lazy import resolved
 from evolvelint.model import UsageError
 
@@ -72,6 +72,17 @@ class Registry:
     @property
     def commands(self) -> dict[str, Command]:
         return {name: command for name, (_, command) in self._offered["command"].items()}
+
+    def require(self, names: Iterable[str], source: str, *, lenient: bool = False) -> None:
+        """Refuse to go on without the plugins that a config names. A name never leads to an import."""
+        for name in names:
+            known = [it for plugin in self._plugins for it in (plugin.name, getattr(plugin.module, "__name__", ""))]
+            if canonical(name) in map(canonical, [*known, *(crash.plugin for crash in self.plugins.crashes)]):
+                continue
+            advice = "install it beside evolvelint, or load its module with -p"
+            if not lenient:
+                raise UsageError(f"{source} requires the plugin '{name}', which is not loaded; {advice}")
+            self.plugins.blame(name, UsageError(f"{source} requires it, and it is not loaded; {advice}"))
 
     def offered(self, what: str, name: str) -> Offered:
         """The entry of a "rule id", "host", "kind", "format" or "command", not imported yet."""

@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from evolvelint.engine import config_file, options, patterns, since, suggest
-from evolvelint.engine.config import CONFIG_NAME, Config, is_glob, matches
+from evolvelint.engine import baseline as baselines
+from evolvelint.engine import config_file, config_layers, since
+from evolvelint.engine.config import CONFIG_NAME, Config, configs_above
 from evolvelint.engine.declarations import Rule, Source
 from evolvelint.engine.discovery import Discovery
 from evolvelint.engine.git import Git
 from evolvelint.engine.registry import BUILT_IN, Offered, Registry
+from evolvelint.engine.settings import Settings
 from evolvelint.engine.workspace import Workspace
-from evolvelint.model import SEVERITIES, Finding, Severity, UsageError
+from evolvelint.model import Finding, Severity, UsageError
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, and of how many
 _HIGHEST_UNTRUSTED_LEVEL = 1
@@ -31,10 +33,11 @@ class Request(NamedTuple):
     config: str | os.PathLike[str] | Config | None = None
     now: datetime | None = None
     since: str | None = None
-    baseline: Callable[[list[Finding]], list[Finding]] | None = None  # leaves out the accepted findings
+    baseline: Callable[[list[Finding]], list[Finding]] | None = None  # in place of the config's baseline
     environ: Mapping[str, str] = os.environ
     progress: Progress | None = None
     home: bool = True  # false judges the folder alone
+    lenient: bool = False  # for a hook, which goes on without a required plugin or a baseline that is missing
 
 
 def find_workspaces(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Workspace]:
@@ -43,6 +46,12 @@ def find_workspaces(paths: Sequence[str | os.PathLike[str]], request: Request, r
 
 def open_sessions(paths: Sequence[str | os.PathLike[str]], request: Request, registry: Registry) -> list[Session]:
     return [Session(workspace, request, registry) for workspace in find_workspaces(paths, request, registry)]
+
+
+def require_baselines(sessions: Sequence[Session]) -> None:
+    """Refuse a missing or damaged baseline before anything is fixed in any of the workspaces."""
+    for session in sessions:
+        session.beyond_baseline([])
 
 
 class Session:
@@ -60,37 +69,74 @@ class Session:
         self.environ = request.environ if request.home else {}
         self.progress = request.progress
         self.git = self._open_git()
-        self.config = self._read_config()
-        self._options = {id: self._checked_options(id, values) for id, values in self.config.rules.items()}
-        self._check_names()
+        self.config_files = self._read_configs()  # the outermost first
+        self._layers = config_layers.Layers(workspace, self.config_files) if self.config_files else None
+        self._require_plugins()
+        self._general = self._settings_with(())
+        self.config = self._general.config
+        # By the overrides that hold for a file. Each is made now, so that a slip in it shows at once.
+        self._settings: dict[tuple[int, ...], Settings] = {(): self._general}
+        self._settings |= {(it,): self._settings_with((it,)) for it in (self._layers.partial if self._layers else ())}
         self._apply_config()
 
     def refresh(self) -> None:
         """Forget what was read, after the files may have changed."""
         self.workspace = self.workspace._reopened()
 
-    def options(self, rule: str) -> Mapping[str, Any]:
-        return self._options.get(rule) or {}
+    @property
+    def varies_by_path(self) -> bool:
+        return len(self._settings) > 1
 
-    def severity(self, rule: str) -> Severity | None:
-        return self.config.rules.get(rule, {}).get("severity")
+    def settings_at(self, path: str) -> Settings:
+        """For one file; or for the workspace as a whole, if `path` is empty."""
+        if not path or not self._layers or not self._layers.partial:
+            return self._general
+        if (covering := self._layers.covering(path)) not in self._settings:
+            self._settings[covering] = self._settings_with(covering)
+        return self._settings[covering]
+
+    def options(self, rule: str, path: str = "") -> Mapping[str, Any]:
+        return self.settings_at(path).options.get(rule) or {}
+
+    def option_sets(self, rule: str, workspace: Workspace) -> list[Mapping[str, Any]]:
+        """The general options of a rule, and then each other set that some path has."""
+        found = [self.options(rule)]
+        if any((it.options.get(rule) or {}) != found[0] for it in self._settings.values()):
+            for settings in [*self._settings.values(), *dict.fromkeys(map(self.settings_at, workspace.files()))]:
+                if (options := settings.options.get(rule) or {}) not in found:
+                    found.append(options)
+        return found
+
+    def severity(self, rule: str, path: str = "") -> Severity | None:
+        return self.settings_at(path).config.rules.get(rule, {}).get("severity")
 
     def selects(self, rule: str) -> bool:
-        config = self.config
-        # A rule named on the command line runs even where the file ignores it.
-        if rule in self.request.select:
-            return not matches(rule, tuple(self.request.ignore))
-        return (not config.select or matches(rule, config.select)) and not matches(rule, config.ignore)
+        """Whether it does for any path."""
+        return any(settings.selects(rule) for settings in self._settings.values())
+
+    def knows(self, pattern: str) -> bool:
+        return self._general.knows(pattern)
+
+    @cached_property
+    def beyond_baseline(self) -> Callable[[list[Finding]], list[Finding]]:
+        """Leaves out the accepted findings. Read on first use, so that a command that reports none needs no file."""
+        try:
+            return self.request.baseline or (
+                baselines.filter_of(self.config.baseline) if self.config.baseline else list
+            )
+        except UsageError:
+            if not self.request.lenient:
+                raise
+            return list
 
     def rules_for(self, workspace: Workspace) -> list[Rule]:
         rules = []
         for id in filter(self.selects, self.registry.rule_ids):
-            named = id in self.config.rules or id in self.config.select
             if not self._applies(id, workspace) and not self._source_families(id, workspace):
                 continue
             rule = self.registry.rule(id)
             fits = not rule.kinds or rule.kinds & (workspace.kinds | workspace.traits)
-            if (rule.enabled or named) and fits and self.registry.is_usable(rule):
+            if any(it.runs(rule) for it in self._settings.values()) and fits and self.registry.is_usable(rule):
                 rules.append(rule)
         return rules
 
@@ -139,83 +185,38 @@ class Session:
         root, when = self.workspace.root, self.request.since
         return since.git_since(root, when, self.now) if when else Git(root)
 
-    def _read_config(self) -> Config:
-        request, config = self.request, Config()
-        if isinstance(request.config, Config):
-            config = request.config
-        elif request.config or CONFIG_NAME in self.workspace.entries():
-            config = config_file.load_config(request.config or self.workspace.read(CONFIG_NAME))
-        if config.max_auto_level > _HIGHEST_UNTRUSTED_LEVEL and not config.trusted:
+    def _read_configs(self) -> list[Config]:
+        named, workspace = self.request.config, self.workspace
+        if named:
+            return [named if isinstance(named, Config) else config_file.load_config(named)]
+        has_any = CONFIG_NAME in workspace.entries() or any(configs_above(workspace.root))
+        return config_layers.files_reaching(workspace) if has_any else []
+
+    def _settings_with(self, overrides: tuple[int, ...]) -> Settings:
+        config = self._layers.merged(overrides) if self._layers else Config()
+        if not config.trusted:
+            config = config._replace(max_auto_level=min(config.max_auto_level, _HIGHEST_UNTRUSTED_LEVEL))
+        return Settings(config, self.request, self.registry)
+
+    def _require_plugins(self) -> None:
+        for config in self.config_files:
+            self.registry.require(config.plugins, config.source, lenient=self.request.lenient)
+
+    def _note_idle_settings(self) -> None:
+        if any(it.max_auto_level > _HIGHEST_UNTRUSTED_LEVEL and not it.trusted for it in self.config_files):
             self.notices.append(
                 f"{CONFIG_NAME} cannot lift max_auto_level above 1, as agents can write it; use --config FILE"
             )
-            config = config._replace(max_auto_level=_HIGHEST_UNTRUSTED_LEVEL)
-        rules = {id: dict(values) for id, values in config.rules.items()}
-        for key, value in request.options.items():
-            id, _, option = key.rpartition(".")
-            if not id:
-                raise UsageError(f"an option is named RULE.OPTION, as in memory-size.keep_days, not '{key}'")
-            rules.setdefault(id, {})[option] = value
-        return config._replace(
-            hosts=tuple(request.hosts or config.hosts),
-            select=tuple(request.select or config.select),
-            ignore=(*config.ignore, *request.ignore),
-            rules=rules,
-        )
-
-    def _checked_options(self, rule: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        if is_glob(rule):
-            raise UsageError(f"a severity or an option is set for one rule's id, not for the glob '{rule}'")
-        if not self.knows(rule):
-            return {}
-        if values.get("severity", "info") not in SEVERITIES:
-            raise suggest.unknown("severity", values["severity"], SEVERITIES, rule)
-        chosen = {name: value for name, value in values.items() if name != "severity"}
-        declared = self.registry.options(rule) if chosen else {}
-        if self.registry.plugins.crashes:  # the module that declares an option may be the one that failed
-            chosen = {name: value for name, value in chosen.items() if name in declared}
-        for name in chosen:
-            if name not in declared:
-                raise suggest.unknown("option", name, [*declared, "severity"], rule)
-        checked = {name: options.checked(value, declared[name], name, rule) for name, value in chosen.items()}
-        if checked and self.registry.rule(rule).plugin == BUILT_IN:
-            self._note_missing_files(rule, checked)
-        return checked
-
-    def _note_missing_files(self, rule: str, values: Mapping[str, Any]) -> None:
-        """A rule skips a ledger that is absent, so a mistyped path would pass for a clean one."""
-        for name, path in values.items():
-            if name.endswith("path") and isinstance(path, str) and not self.workspace.exists(path):
-                self.notices.append(f"{rule}.{name} names a file or folder that does not exist")
-
-    def knows(self, pattern: str) -> bool:
-        """Whether a rule has this id or matches this glob. Only a plugin's crash excuses one that is unknown."""
-        ids = self.registry.rule_ids
-        if pattern in ids or (is_glob(pattern) and any(matches(id, (pattern,)) for id in ids)):
-            return True
-        if self.registry.plugins.crashes:
-            return False
-        raise suggest.unknown("rule", pattern, ids)
-
-    def _check_names(self) -> None:
-        config = self.config
-        for pattern in (*config.select, *config.ignore, *config.levels):
-            self.knows(pattern)
-        for host in (*config.hosts, *config.limits):
-            if host not in self.registry.host_names and not self.registry.plugins.crashes:
-                raise suggest.unknown("host", host, self.registry.host_names)
-        for host, limits in config.limits.items():
-            model = self.registry.host(host) if host in self.registry.host_names else None
-            for name in limits:
-                if model and name not in (known := model.limits):
-                    raise suggest.unknown("limit", name, known, f"limits.{host}")
+        # A rule skips a ledger that is absent, so a mistyped path would pass for a clean one.
+        for rule, values in self._general.options.items():
+            for name, path in values.items() if values and self.registry.rule(rule).plugin == BUILT_IN else ():
+                if name.endswith("path") and isinstance(path, str) and not self.workspace.exists(path):
+                    self.notices.append(f"{rule}.{name} names a file or folder that does not exist")
+        self.notices += dict.fromkeys(self._layers.remarks(self.workspace)) if self._layers else ()
 
     def _apply_config(self) -> None:
         workspace = self.workspace
-        if self.config.exclude:
-            try:
-                workspace._excluded = patterns.compiled(self.config.exclude).match_file
-            except ValueError as error:
-                raise UsageError(f"{self.config.source}: exclude: {error}") from None
+        workspace._excluded = self._layers.excluded if self._layers else None
+        self._note_idle_settings()
         workspace._open_host, workspace._hosts = self._open_host, {}
         Discovery(self.registry, self.environ).classify(workspace, self.config.hosts)

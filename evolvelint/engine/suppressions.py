@@ -65,7 +65,7 @@ def _unused(session: Session, suppression: Suppression, ran: set[str]) -> Findin
         message = f'This comment disables "{suppression.rule}", which finds nothing here'
     else:
         return None
-    severity = session.severity(UNUSED_SUPPRESSION) or "warning"
+    severity = session.severity(UNUSED_SUPPRESSION, suppression.span.path) or "warning"
     return Finding(
         suppression.span,
         message,

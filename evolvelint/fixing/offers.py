@@ -27,7 +27,7 @@ class Offers:
     def fixers(self, finding: Finding, highest: int = PROPOSAL_LEVEL) -> Iterator[Fixer]:
         if not matches(finding.rule, self._unfixable):
             fixers = self.lint.session.registry.fixers(finding.rule)
-            yield from (fixer for fixer in fixers if self._level(fixer) <= highest)
+            yield from (fixer for fixer in fixers if self._level(fixer, finding.path) <= highest)
 
     def ask(self, finding: Finding, fixer: Fixer, fixtures: Fixtures | None = None) -> Fix | None:
         """The fixer's answer: None if it declines in silence, a skipped fix if it says why, a failed one if it crashes.
@@ -55,18 +55,18 @@ class Offers:
         unasked = matches(finding.rule, self._unfixable) and self.lint.session.registry.fixers(finding.rule)
         return Offer(PROPOSAL_LEVEL, finding.proposal) if finding.proposal and not unasked else None
 
-    def _level(self, fixer: Fixer) -> int:
-        return max(fixer.level, self.lint.session.config.least_level(fixer.rule))
+    def _level(self, fixer: Fixer, path: str) -> int:
+        return max(fixer.level, self.lint.session.settings_at(path).config.least_level(fixer.rule))
 
     def _run(self, finding: Finding, fixer: Fixer, fixtures: Fixtures) -> Fix | None:
         headline = fixer.headline.rstrip(".")
         summary = headline[0].lower() + headline[1:] if headline[1:2].islower() else headline
-        fix = Fix(finding, self._level(fixer), summary, (), fixtures.workspace)
+        fix = Fix(finding, self._level(fixer, finding.path), summary, (), fixtures.workspace)
         try:
             if fixer.when and not fixer.when(finding):
                 return None
             subjects = {**self._subjects(finding, fixer, fixtures), "finding": finding}
-            yielded = list(fixtures.call(fixer, self.lint.session.options(finding.rule), subjects) or ())
+            yielded = list(fixtures.call(fixer, self.lint.session.options(finding.rule, finding.path), subjects) or ())
             fix.summary = next((str(it.text) for it in reversed(yielded) if isinstance(it, Summary)), summary)
             fix.operations = normalised((it for it in yielded if not isinstance(it, Summary)), fixtures.workspace)
         except Skip as skip:
@@ -75,6 +75,9 @@ class Offers:
             crash = crashes.crash_of(error, finding.rule, fixer.plugin, finding.path)
             self.lint.crashes.append(crash)
             return fix._settle("failed", f"the fixer crashed: {crash.message}")
+        for path in fix.paths if self.lint.session.varies_by_path else ():
+            if (needed := self._level(fixer, path)) > fix.level:
+                return fix._settle("skipped", f"it would change {path}, for which the config asks L{needed}")
         return fix if fix.operations else None
 
     def _subjects(self, finding: Finding, fixer: Fixer, fixtures: Fixtures) -> Subjects:
@@ -86,7 +89,7 @@ class Offers:
         key = (fixtures, over, finding.rule)
         if key not in self._by_path:
             self._by_path[key] = {}
-            for subjects in fixtures.subjects(over, self.lint.session.options(finding.rule)):
+            for subjects in fixtures.subjects(over, self.lint.session.options(finding.rule, finding.path)):
                 self._by_path[key].setdefault(path_of(subjects), []).append(subjects)
         candidates = self._by_path[key].get(finding.path) or self._by_path[key].get("", [])
         innermost = over[-1]

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint import model
-from evolvelint.engine import config_file
-from evolvelint.engine.config import CONFIG_NAME, Config
+from evolvelint.engine import config_file, config_layers, workspace
+from evolvelint.engine.config import CONFIG_NAME, Config, configs_above
 from evolvelint.hosts.hooks import Call, HookProtocol, Verdict, Write
 from evolvelint.reports import wording
 from evolvelint.write_guard import bash, owner_only, powershell, review
@@ -140,13 +140,31 @@ def _review(path: str, setup: Setup) -> review.Review:
 
 
 def _reflect(call: Call, setup: Setup, project: str, commands: list[str], effects: list[Effect]) -> Verdict | None:
-    file = setup.config or os.path.join(project, CONFIG_NAME)
-    config = config_file.load_config(file) if setup.config or os.path.lexists(file) else Config()
-    reflection = Reflection(config.reflection, project, Roles(project, setup.registry), setup.protocol)
-    concerns = list(reflection.concerns(call, commands, effects))
-    if not concerns:
-        return None
-    if config.reflection.get("dry_run"):
+    roles = Roles(project, setup.registry)
+    configs = _configs(setup, project)
+    baselines = [it.baseline for it in configs if it.baseline]
+    for config in configs:
+        setup.registry.require(config.plugins, config.source, lenient=True)
+    # Each file's patterns hold, so that a workspace's config cannot take back what the repository's asks.
+    asking = [it for it in configs if it.reflection] or [Config()]
+    for config in sorted(asking, key=lambda it: bool(it.reflection.get("dry_run"))):
+        start = project if config.trusted else config.folder or project
+        reflection = Reflection(config.reflection, start, roles, setup.protocol, baselines)
+        if concerns := list(reflection.concerns(call, commands, effects)):
+            return _verdict_on(concerns, call, is_dry_run=bool(config.reflection.get("dry_run")))
+    return None
+
+
+def _configs(setup: Setup, project: str) -> list[Config]:
+    if setup.config:
+        return [config_file.load_config(setup.config)]
+    if os.path.lexists(os.path.join(project, CONFIG_NAME)) or any(configs_above(Path(project))):
+        return config_layers.files_reaching(workspace.Workspace(Path(project)))
+    return []
+
+
+def _verdict_on(concerns: Sequence[Concern], call: Call, *, is_dry_run: bool) -> Verdict:
+    if is_dry_run:
         return Verdict(
             "remark", f"evolvelint would ask first, but reflection.dry_run is set: this {_worded(concerns)}."
         )

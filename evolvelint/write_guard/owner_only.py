@@ -27,6 +27,8 @@ def reserved_commands(commands: Sequence[str], protocol: HookProtocol) -> Iterat
             yield "resets the circuit breaker, with", "evolvelint trial --reset"
         if "init" in words and "--remove" in words and "--hook" in words:
             yield "switches off the guard, with", "evolvelint init --hook --remove"
+        if any(word.partition("=")[0] == "--write-baseline" for word in words):
+            yield "changes which findings are accepted, with", "evolvelint --write-baseline"
         for verb in ("forget", "purge"):
             if ("memory", verb) in pairwise(words) and "--yes" in words:
                 yield "takes text out of memory, with", f"evolvelint memory {verb} --yes"

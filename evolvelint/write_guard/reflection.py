@@ -35,7 +35,12 @@ class Reflection:
     """The `reflection` settings. Paths in patterns and in questions are relative to `project`."""
 
     def __init__(
-        self, settings: Mapping[str, Sequence[str]], project: str, roles: Roles, protocol: HookProtocol
+        self,
+        settings: Mapping[str, Sequence[str]],
+        project: str,
+        roles: Roles,
+        protocol: HookProtocol,
+        baselines: Sequence[str] = (),
     ) -> None:
         patterns = settings.get("actions", (DEFAULT,))
         self._defaults = DEFAULT in patterns
@@ -43,6 +48,7 @@ class Reflection:
         self._project = project.rstrip("/") + "/"
         self._roles = roles
         self._protocol = protocol
+        self._baselines = baselines
 
     def concerns(self, call: Call, commands: Sequence[str], effects: Sequence[Effect]) -> Iterator[Concern]:
         for effect in effects:
@@ -62,6 +68,8 @@ class Reflection:
     def _about_file(self, call: Call, effect: Effect) -> Iterator[Concern]:
         shown = effect.path.removeprefix(self._project)
         clause = stakes.weakens_guard(effect, self._protocol) or owner_only.resets_breaker(effect)
+        if effect.path in self._baselines:
+            clause = "changes which findings are accepted, in"
         if effect.kind == "delete":
             clause = clause or (stakes.deletion(effect, self._roles) if self._defaults else None)
         elif effect.kind == "replace" and (self._defaults or self._roles.behind(effect.path) == "memory"):

@@ -15,7 +15,10 @@ from evolvelint.write_guard.effects import Effect, below, text_of
 from evolvelint.write_guard.roles import Roles
 
 # Every key of the config that can keep the hook from seeing or asking.
-_GUARDING_KEYS = ("reflection", "select", "ignore", "exclude", "hosts", "rules", "levels", "limits")
+_GUARDING_KEYS = (
+    *("reflection", "select", "ignore", "exclude", "hosts", "rules", "levels", "limits"),
+    *("baseline", "plugins", "workspaces", "overrides"),
+)
 _FILES_SEARCHED = 12
 
 

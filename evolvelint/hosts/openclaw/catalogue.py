@@ -142,8 +142,9 @@ def _one_level_down(folder: Workspace, finder: Finder) -> Iterator[Workspace]:
 def _is_complete(folder: Workspace, name: str) -> bool:
     """Under any other name, it takes all the core files to tell a workspace from a persona that is on offer."""
     has_core_files = all(folder.exists(f"{name}/{file}") for file in ("SOUL.md", "AGENTS.md", "MEMORY.md"))
-    # A config says where the workspace is, and what it excludes must stay excluded.
-    return has_core_files and not folder.exists(f"{name}/SKILL.md") and CONFIG_NAME not in folder.entries()
+    # An empty config has no settings for workspaces below it, and is there to mark this folder as the workspace.
+    is_marked = CONFIG_NAME in folder.entries() and not folder.read(CONFIG_NAME).text.strip()
+    return has_core_files and not folder.exists(f"{name}/SKILL.md") and not is_marked
 
 
 def _may_be_installed(environ: Mapping[str, str]) -> bool:

@@ -168,7 +168,9 @@ class Roster:
         ids = [id for id, family in registry.families.items() if family.applies is applies.skills]
         ids = [*(id for id in ids if id != "skill-governance"), "secret-exposed"]
         hosts = [name for name in view.hosts if name in registry.host_names] if view.hosts_named else []
-        session = Session(view, Request(hosts, ids, now=governance.now, environ=governance.environ), registry)
+        session = Session(
+            view, Request(hosts, ids, now=governance.now, environ=governance.environ, baseline=list), registry
+        )
         lint, found = run_pass(session), dict[str, set[str]]()
         if lint.crashes:
             raise Skip(f"the drafts cannot be validated, because {lint.crashes[0].rule} crashed")
