@@ -69,17 +69,17 @@ class Comparison:
             return []
         written = [it for it in self._step.changes if it.new]
         self._load(written)
+        added = {it.path: upkeep_loss.added_lines(self._text(it.old), self._text(it.new)) for it in written}
         search = Search(it.loss for it in suspects)
-        for change in written:
+        for lines in added.values():
             if search.wanted:
-                search.look_in(self._text(change.new))
+                search.look_in("\n".join(lines))
         left = (it._replace(loss=search.remaining(it.loss)) for it in suspects)
         suspects = [kept for it in left if it.matters(limits) and (kept := _without_reworded(it)).matters(limits)]
         # Text that moves is often touched up on the way, as a relative link must be.
         alone = suspects[0].path if len(suspects) == 1 else None
         spared = {alone, *(it.path for it in suspects if it.loss.replaced)}
-        others = [it for it in written if suspects and it.path not in spared]
-        new_text = NewText(line for it in others for line in upkeep_loss.added_lines(*map(self._text, it[1:])))
+        new_text = NewText(line for path, lines in added.items() if suspects and path not in spared for line in lines)
         left = (it._replace(loss=new_text.excuse(it.loss, nearly_whole=True)) for it in suspects)
         return [it for it in left if it.matters(limits)]
 
@@ -98,7 +98,7 @@ class Comparison:
         is_little = 2 * len(gone) < limits.min_lines and 3 * sum(map(len, gone)) < limits.share * len(whole)
         if not gone or (is_little and successor and not nibble and kind != "instructions"):
             return None
-        old = worth_keeping(restorable(self._watched.workspace, whole), new, kind)
+        old = worth_keeping(restorable(self._watched.workspace, whole, among=gone), new, kind)
         old = old if successor else _without_frontmatter(old)
         loss = upkeep_loss.dropped(old, without_template(new) if kind == "instructions" else new)
         nibble = nibble and bool(successor) and not loss.is_serious(*limits)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
@@ -141,30 +141,30 @@ class NewText:
         """Each lost line, with the index of the new line that rewords it, among those that have words."""
         # Rare words weigh more: those that many lines share, such as a label, do not show which line survived.
         frequency = Counter(word for line in loss.lines for word in set(line.words))
+        weights = {word: len(word) / count for word, count in frequency.items()}
+        return ((it, self._take(Counter(it.words), share, weights)) for it in loss.lines)
 
-        def weight(words: Counter[str]) -> float:
-            return sum(len(word) * count / frequency[word] for word, count in words.items())
-
-        return ((it, self._take(Counter(it.words), share, weight)) for it in loss.lines)
-
-    def _take(self, wanted: Counter[str], share: float, weight: Callable[[Counter[str]], float]) -> int | None:
+    def _take(self, wanted: Counter[str], share: float, weights: Mapping[str, float]) -> int | None:
         votes: defaultdict[int, float] = defaultdict(float)
         held = [(word, holders) for word in wanted if (holders := self._holding.get(word))]
         # A common word says little about which line it is, so it votes only if no rare one can.
         for word, holders in [it for it in held if len(it[1]) <= _CANDIDATES] or held:
+            vote = len(word) / len(holders)
             for index in islice(holders, _CANDIDATES):
-                votes[index] += len(word) / len(holders)
+                votes[index] += vote
         if not votes:
             return None
         best = max(votes, key=votes.__getitem__)
-        needed = share * weight(wanted)
+        needed = share * sum(weights[word] * count for word, count in wanted.items())
         # A line may have been split or wrapped as well, so the best match's neighbours count.
-        taken: dict[int, Counter[str]] = {}
+        taken: dict[int, dict[str, int]] = {}
         for index in (best, best + 1, best - 1):
             if 0 <= index < len(self._lines) and needed > 0:
-                taken[index] = wanted & self._lines[index]
-                wanted = wanted - taken[index]
-                needed -= weight(taken[index])
+                there = self._lines[index]
+                taken[index] = {word: n for word in wanted if word in there and (n := min(wanted[word], there[word]))}
+                for word, count in taken[index].items():
+                    wanted[word] -= count
+                needed -= sum(weights[word] * count for word, count in taken[index].items())
         if needed > 0:
             return None
         for index, words in taken.items():

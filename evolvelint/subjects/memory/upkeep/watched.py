@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 
 from evolvelint.engine.workspace import Workspace
@@ -62,18 +62,22 @@ class Watched:
         return set(damage.instruction_files(self.workspace)).difference(others)
 
 
-def restorable(workspace: Workspace, text: str) -> str:
-    """The text without credentials and what the owner had forgotten. Their lines stay, empty, so numbers hold."""
-    text = forgotten.without_forgotten(workspace, text)
-    spans = [it.span() for it in re.finditer(_PASSWORD, text)] + [
-        (it.start, it.end) for it in secrets.find_secrets(text)
-    ]
-    spans += [it.span() for it in kept_credentials.places_of(kept_credentials.kept_in(workspace), text)]
+def restorable(workspace: Workspace, text: str, among: Container[str] | None = None) -> str:
+    """The text without credentials and what the owner had forgotten. Their lines stay, empty, so numbers hold.
+
+    With `among`, only those stripped lines are searched for credentials, which is quicker.
+    """
+    whole = text = forgotten.without_forgotten(workspace, text)
+    if among is not None:
+        text = "\n".join(line if line.strip() in among else "" for line in whole.split("\n"))
+    spans = [it.span() for it in re.finditer(_PASSWORD, text)]
+    spans += ((it.start, it.end) for it in secrets.find_secrets(text))
+    spans += (it.span() for it in kept_credentials.places_of(kept_credentials.kept_in(workspace), text))
     numbers, line, position = set[int](), 0, 0
     for start, end in sorted(spans):
         line, position = line + text.count("\n", position, start), start
         numbers.update(range(line, line + text.count("\n", start, end) + 1))
-    return _emptied(text, numbers)
+    return _emptied(whole, numbers)
 
 
 def worth_keeping(old: str, new: str, kind: str) -> str:
