@@ -137,7 +137,8 @@ def _look_back_to_previous_pass(session: Session) -> None:
 
 def _record_pass(evolution: Evolution, session: Session, result: Result) -> None:
     """Commits that this pass could not look at are left to the next."""
-    if all(it.rule not in ("memory-loss", "") for it in (*result.unchecked, *result.errors)) or session.git._is_shallow:
+    missed = {it.rule for it in result.unchecked} | {it.rule for it in result.errors}
+    if missed.isdisjoint({"memory-loss", ""}) or session.git._is_shallow:
         try:
             fixing_passes.record_pass(session.git, session.now)
         except OSError as error:
