@@ -9,7 +9,7 @@ import re
 import statistics
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -73,7 +73,7 @@ def marks(question: Question, hits: Sequence[evolvelint.Hit]) -> dict[str, float
     return found
 
 
-def hook_marks(root: Path, questions: Sequence[Question]) -> Iterator[dict[str, float]]:
+def hook_marks(root: Path, questions: Sequence[Question]) -> Iterator[Mapping[str, float]]:
     answerable = [question for question in questions if question.category != UNANSWERABLE]
     for question, notes in zip(answerable, prompt_notes(root, [it.text for it in answerable]), strict=True):
         given = re.findall(r'(?m)^{"source": "(.*?):(\d+)-?(\d*)"', notes)
