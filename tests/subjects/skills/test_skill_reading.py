@@ -129,7 +129,7 @@ def test_a_fault_is_an_error_only_for_a_host_that_suffers():
     text = skill_text("author: Team: North")
     (suffering,), (spared,) = findings(text, "openclaw"), findings(text, "codex")
     assert (suffering.severity, suffering.hosts) == ("error", ["openclaw"])
-    assert (spared.severity, spared.fix.level) == ("warning", 0)
+    assert (spared.severity, spared.fix.level) == ("info", 0)
     assert spared.message.startswith("OpenClaw would drop this skill")
 
 
