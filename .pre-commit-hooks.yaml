@@ -6,6 +6,8 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
 
 # pre-commit's stash can undo half of a many-file fix, so this one keeps to edits within one file.
 - id: evolvelint-fix
@@ -15,3 +17,5 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -23,6 +23,7 @@ lint: $(VENV)/installed
 
 generated: $(VENV)/installed
 	$(BIN)/python tools/rules_page.py > docs/rules.md
+	$(BIN)/evolvelint rules --schema --no-plugins --output evolvelint/data/config.schema.json
 	$(BIN)/python tools/api_listing.py tests/stored/api.txt > tests/stored/api.new
 	mv tests/stored/api.new tests/stored/api.txt
 

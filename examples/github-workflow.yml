@@ -16,19 +16,19 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
+      actions: read # for the SARIF upload in a private repository
       security-events: write # for the SARIF upload
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # memory-loss compares with the base of the pull request
+          fetch-depth: 0 # memory-loss looks at each commit of the pull request or the push
           submodules: true
           persist-credentials: false
 
       - id: evolvelint
         uses: ./.github/evolvelint
         with:
-          paths: workspace
-          since: ${{ github.event.pull_request.base.sha }}
+          since: ${{ github.event.pull_request.base.sha || github.event.before }}
           sarif-file: evolvelint.sarif
           html-file: evolvelint.html
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -70,3 +71,12 @@ def commit_all(root, message="snapshot", date=None):
     git(
         root, "commit", "-q", "-m", message, env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} if date else None
     )
+
+
+def source_copy(target):
+    """What an install needs of this project, as it is now, committed or not."""
+    for folder in ("evolvelint", "rules", "fixers"):
+        shutil.copytree(REPOSITORY / folder, target / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for file in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(REPOSITORY / file, target)
+    return target

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import io
+import os
 import shutil
 from collections.abc import Sequence
 from importlib.resources import files
@@ -13,12 +14,13 @@ from evolvelint.cli import init_hooks
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
-from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config
+from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config, configs_above
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.english import either, listed
 from evolvelint.hosts.hooks import Step, protocol_of
 from evolvelint.model import Create, UsageError
+from evolvelint.reports import config_schema
 from evolvelint.reports.json_report import SCHEMA_VERSION, dumps, plain
 from evolvelint.reports.wording import command, inert, shown_path
 from evolvelint.write_guard.reflection import DEFAULT
@@ -70,7 +72,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _plans(sessions: Sequence[Session], arguments: argparse.Namespace) -> list[tuple[Session, list[Step]]]:
     if not arguments.skill and not init_hooks.wanted(arguments):
-        return [(session, [_config(session, arguments.host)]) for session in sessions]
+        return [(session, _config(session, arguments.host)) for session in sessions]
     hosts = {session: _hosts_in_use(session) for session in sessions}
     hooks: dict[Session, list[Step]] = {}
     if init_hooks.wanted(arguments):
@@ -85,10 +87,18 @@ def _plans(sessions: Sequence[Session], arguments: argparse.Namespace) -> list[t
     return [(it, [*(_skill(it.workspace, root) for root in roots[it]), *hooks.get(it, ())]) for it in served]
 
 
-def _config(session: Session, hosts: Sequence[str]) -> Step:
-    if session.workspace.exists(CONFIG_NAME):
-        return Step("the config file", CONFIG_NAME, None, "already exists, and was left as it is.")
-    return Step("the config file", CONFIG_NAME, Create(CONFIG_NAME, _config_text(hosts, session.registry.host_names)))
+def _config(session: Session, hosts: Sequence[str]) -> list[Step]:
+    workspace, what = session.workspace, "the config file"
+    if workspace.exists(CONFIG_NAME):
+        return [Step(what, CONFIG_NAME, None, "already exists, and was left as it is.")]
+    if workspace._found_from_above and (above := next(configs_above(workspace.root), None)):
+        return [Step(what, "", None, f"{os.path.relpath(above)} already holds for {session.label}.")]
+    steps = [Step(what, CONFIG_NAME, Create(CONFIG_NAME, _config_text(hosts, session.registry.host_names)))]
+    # A copy beside the config works in every clone, offline, and knows the team's plugins.
+    if not workspace.exists(name := config_schema.SCHEMA_NAME):
+        note = "Editors complete and check the config with it."
+        steps.append(Step("its schema", name, Create(name, config_schema.schema_text(session.registry)), note))
+    return steps
 
 
 def _hosts_in_use(session: Session) -> list[str]:
@@ -133,24 +143,29 @@ def _config_text(hosts: Sequence[str], known: Sequence[str]) -> str:
     from ruamel.yaml.comments import CommentedMap
 
     defaults = Config()
-    settings = {
-        "version": (CONFIG_VERSION, "The format of this file."),
-        "hosts": (list(hosts), f"Hosts to judge for: {', '.join(known)}. Empty: detect them."),
-        "select": ([], "Rule ids or globs to run. Empty: all that fit. `evolvelint rules` lists them."),
-        "ignore": ([], "Rule ids or globs not to run."),
-        "exclude": ([], "Paths to leave alone, written as in .gitignore."),
-        "max_auto_level": (defaults.max_auto_level, "The highest safety level applied without asking: 0 or 1."),
-        "levels": ({}, "The least level that a rule's fixes need, such as {temp-stale: 2}."),
-        "rules": ({}, "Severities and options, such as {temp-stale: {severity: info, max_age_days: 14}}."),
-        "reflection": (
-            {"actions": [DEFAULT], "dry_run": False},
-            "What `evolvelint hook` asks about first. Add patterns such as 'shell:git push*' or 'file_delete:data/*'.",
-        ),
-        "keep_runs": (defaults.keep_runs, "How many runs the journal keeps for undo."),
-    }
-    document = CommentedMap({key: value for key, (value, _) in settings.items()})
-    for key, (_, comment) in settings.items():
-        document.yaml_set_comment_before_after_key(key, before=comment if key == "version" else f"\n{comment}")
+    document = CommentedMap(
+        version=CONFIG_VERSION,
+        hosts=list(hosts),
+        select=[],
+        ignore=[],
+        exclude=[],
+        max_auto_level=defaults.max_auto_level,
+        levels={},
+        rules={},
+        reflection={"actions": [DEFAULT], "dry_run": False},
+        keep_runs=defaults.keep_runs,
+        baseline=None,
+        plugins=[],
+        workspaces=[],
+        overrides=[],
+    )
+    comments = config_schema.MEANINGS | {"hosts": f"Hosts to judge for: {', '.join(known)}. Empty: detect them."}
+    for key in document:
+        document.yaml_set_comment_before_after_key(key, before=f"\n{comments[key]}")
     stream = io.StringIO()
     YAML().dump(document, stream)
-    return stream.getvalue()
+    schema = config_schema.SCHEMA_NAME
+    return (
+        f"# yaml-language-server: $schema=./{schema}\n"
+        f"# After an upgrade or a new plugin: evolvelint rules --schema --output {schema}\n{stream.getvalue()}"
+    )

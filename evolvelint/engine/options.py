@@ -15,6 +15,7 @@ from evolvelint.formats.yaml_tree import parse_yaml
 from evolvelint.model import UsageError
 
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", type(None): "null"}
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 
 
 class Typed(str):
@@ -67,6 +68,24 @@ def describe(annotation: Any) -> str:
     if _is_a(origin or annotation, Collection):
         return f"a list, each item {describe(arguments[0])}" if arguments else "a list"
     return "a path" if _is_a(annotation, PurePath) else "any value"
+
+
+def json_schema(annotation: Any) -> dict[str, Any]:
+    """What a config file may give for an option of this type."""
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is Literal:
+        return {"enum": [it for it in arguments if type(it) in _JSON_TYPES]}
+    if origin in (typing.Union, types.UnionType):
+        return {"anyOf": list(map(json_schema, arguments))}
+    if _is_a(origin or annotation, Mapping):
+        return {"type": "object", "additionalProperties": json_schema(arguments[1] if arguments else Any)}
+    if annotation is bool:
+        return {"enum": [True, False, "yes", "no", "on", "off"]}
+    if annotation in _JSON_TYPES:
+        return {"type": _JSON_TYPES[annotation]}
+    if _is_a(origin or annotation, Collection):
+        return {"type": "array", "items": json_schema(arguments[0] if arguments else Any)}
+    return {"type": "string"} if _is_a(annotation, PurePath) else {}
 
 
 def _is_a(annotation: Any, base: type) -> bool:

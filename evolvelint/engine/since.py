@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
 from evolvelint.engine.git import Git
@@ -24,7 +24,8 @@ def git_since(root: Path, when: str, now: datetime) -> Git:
         return git
     if git._failures:
         raise UsageError(f"--since: {git._failures[-1]}")
-    moment = moment_of(when, now)
+    # Git and GitHub give zeros for the commit before a branch's first push.
+    moment = datetime.min.replace(tzinfo=UTC) if re.fullmatch("0{40}|0{64}", when) else moment_of(when, now)
     if moment is None:
         advice = 'give a commit, a date such as 2026-12-01, or words such as "3 weeks ago"'
         advice = "this clone is shallow, so run `git fetch --unshallow`" if git._is_shallow else advice

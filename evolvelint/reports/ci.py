@@ -45,5 +45,5 @@ def mishaps(result: Result) -> list[str]:
 def _checkout(lint: Pass) -> Path:
     root = lint.workspace.root
     # Where git is not installed, GitHub's checkout is a plain folder.
-    named = lint.session.environ.get("GITHUB_WORKSPACE")
+    named = lint.session.request.environ.get("GITHUB_WORKSPACE")
     return next((it for it in (root, *root.parents) if os.path.lexists(it / ".git") or str(it) == named), root)

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from evolvelint import __version__
 from evolvelint.engine.baseline import entry_of
 from evolvelint.formats.secrets import mask
+from evolvelint.model import Span
 from evolvelint.reports.ci import Repository, advice, mishaps
 from evolvelint.reports.json_report import dumps, plain
 from evolvelint.reports.manual import manual_of
@@ -21,12 +22,14 @@ from evolvelint.reports.wording import inert, notices
 
 if TYPE_CHECKING:
     from evolvelint.engine.declarations import Rule
-    from evolvelint.model import Finding
+    from evolvelint.engine.workspace import Workspace
     from evolvelint.reports.result import Result
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 _FINGERPRINT = "evolvelint/v1"
+# Left out, the upload fills this in from the text at the line, which changes with every note that an agent adds there.
+_MATCHED_BY_GITHUB = "primaryLocationLineHash"
 
 
 def render(result: Result) -> str:
@@ -65,33 +68,58 @@ def _descriptor(rule: Rule) -> dict[str, Any]:
 
 def _results(result: Result, indexes: dict[str, int]) -> Iterator[dict[str, Any]]:
     repository, seen = Repository(result), Counter[str]()
+    workspaces = result.workspaces
     for finding in result.findings:
-        uri = quote(os.fsencode(mask(repository.path(finding))))
+        workspace, message = workspaces.get(finding.workspace), finding.message
+        path = name = repository.path(finding)
+        if workspace and (path == "." or path.split("/")[0] == ".."):
+            # Code scanning shows only results in the repository's files, so this one stands at the workspace's.
+            message = f"{finding.path}: {message}" if path != "." else message
+            name = path if path == "." else f"{repository.path(finding.replace(where='.'))}:{os.path.basename(path)}"
+            path, region = repository.path(finding.replace(where=_main_file(workspace))), _region(Span(""), None)
+        else:
+            region = _region(finding.span, workspace)
         # A baseline's identity: it holds no line, size or age. Equal findings are told apart by their order.
         rule, _, identity = entry_of(finding)
-        digest = hashlib.sha256(f"{rule}\n{uri}\n{identity}".encode()).hexdigest()[:32]
+        digest = hashlib.sha256(f"{rule}\n{_uri(name)}\n{identity}".encode()).hexdigest()[:32]
         seen[digest] += 1
-        place = {"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": _region(finding)}
-        markdown = "\n".join([escaped(finding.message), *(f"- {escaped(line)}" for line in advice(finding))])
+        place = {"artifactLocation": {"uri": _uri(path), "uriBaseId": "%SRCROOT%"}, "region": region}
+        markdown = "\n".join([escaped(message), *(f"- {escaped(line)}" for line in advice(finding))])
         offer = finding.fix and finding.fix._asdict()
         yield {
             "ruleId": finding.rule,
             "ruleIndex": indexes.get(finding.rule, -1),
             "level": _LEVELS[str(finding.severity)],
-            "message": {"text": _text(finding.message), "markdown": _without_placeholders(markdown)},
+            "message": {"text": _text(message), "markdown": _without_placeholders(markdown)},
             "locations": [{"physicalLocation": place}],
-            "partialFingerprints": {_FINGERPRINT: f"{digest}:{seen[digest]}"},
+            "partialFingerprints": {
+                _FINGERPRINT: f"{digest}:{seen[digest]}",
+                _MATCHED_BY_GITHUB: f"{digest[:16]}:{seen[digest]}",
+            },
             "properties": plain(
                 {"subject": finding.subject, "hosts": finding.hosts, "data": finding.data, "fix": offer}
             ),
         }
 
 
-def _region(finding: Finding) -> dict[str, int]:
-    span = finding.span
-    line = max(span.line, 1)
-    region = {"startLine": line, "startColumn": max(span.column, 1), "endLine": max(span.end_line or line, line)}
-    return region | {"endColumn": span.end_column} if span.end_column else region
+def _uri(path: str) -> str:
+    return quote(os.fsencode(mask(path)))
+
+
+def _main_file(workspace: Workspace) -> str:
+    names = [name for name, kind in workspace.entries().items() if kind == "file"]
+    return min(names or workspace.walk(), key=lambda name: not name.endswith(".md"), default="")
+
+
+def _region(span: Span, workspace: Workspace | None) -> dict[str, int]:
+    """A span with no end column reaches to the end of its last line."""
+    line, column = max(span.line, 1), max(span.column, 1)
+    last = max(span.end_line or line, line)
+    end = span.end_column
+    if not end and workspace and (document := workspace.read(span.path)).text:
+        end = len(document.text[document.offset_of(last) : document.offset_of(last + 1)].rstrip("\r\n")) + 1
+    end = max(end or 1, column if last == line else 1)
+    return {"startLine": line, "startColumn": column, "endLine": last, "endColumn": end}
 
 
 def _text(text: str) -> str:

@@ -90,20 +90,36 @@ def test_sarif_names_rules_levels_and_places_in_the_repository(agent):
     ]
     assert set(uris(found)) == {"agents/wren/notes/%E7%AA%91%2050%25%2C%20a%3Ab%231.txt"}
     region = found["results"][1]["locations"][0]["physicalLocation"]["region"]
-    assert region == {"startLine": 2, "startColumn": 3, "endLine": 2}
+    assert region == {"startLine": 2, "startColumn": 3, "endLine": 2, "endColumn": 8}
     assert found["invocations"][0]["executionSuccessful"]
 
 
-def test_fingerprints_are_distinct_and_survive_moved_lines_and_another_checkout(agent, tmp_path_factory):
+@pytest.mark.parametrize("key", ["evolvelint/v1", "primaryLocationLineHash"])
+def test_fingerprints_are_distinct_and_survive_moved_lines_and_another_checkout(agent, tmp_path_factory, key):
     def fingerprints(root):
         results = json.loads(sarif.render(check(root)))["runs"][0]["results"]
-        return [it["partialFingerprints"]["evolvelint/v1"] for it in results]
+        return [it["partialFingerprints"][key] for it in results]
 
     other = tmp_path_factory.mktemp("other")
     moved = write(other / "agents/wren", {**WORKSPACE, NOTE: "\n\nerror\n\nwarning\nwarning\ninfo\n"})
     commit_all(other)
     assert fingerprints(agent) == fingerprints(moved)
     assert len(set(fingerprints(agent))) == 4
+
+
+def test_a_finding_outside_the_repository_stands_at_a_file_inside_it(agent, home):
+    @rule("acme-outside")
+    def outside(workspace):
+        """Looks at the home and at the workspace as a whole."""
+        yield Finding(Span(workspace.relative(home / "notes.txt"), 9), "Far away")
+        yield Finding("../..", "All of it")
+
+    write(home, {"notes.txt": "a\n"})
+    result = evolvelint.check(agent, select=["acme-outside"], plugins=[types.SimpleNamespace(outside=outside)])
+    found = valid_run(sarif.render(result))
+    assert uris(found) == ["agents/wren/AGENTS.md"] * 2
+    assert sum("notes.txt: Far away" in it["message"]["text"] for it in found["results"]) == 1
+    assert {it["locations"][0]["physicalLocation"]["region"]["startLine"] for it in found["results"]} == {1}
 
 
 def test_without_git_paths_start_at_the_checkout_or_at_the_folder_of_all_workspaces(tmp_path, monkeypatch):
