@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from evolvelint import runner
+from evolvelint import portable, runner
 from evolvelint.engine.discovery import Discovery
 from evolvelint.engine.disk import MAX_FILE_BYTES
 from evolvelint.engine.registry import Registry
@@ -140,7 +140,7 @@ def _by_absolute_path(unsaved: Mapping[PathLike, str | bytes]) -> dict[str, str 
             raise UsageError(f"unsaved: '{path}' is a folder")
         if len(content) > MAX_FILE_BYTES:
             raise UsageError(f"unsaved: '{path}' is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    return {os.path.abspath(path): content for path, content in unsaved.items()}
+    return {portable.abspath(path): content for path, content in unsaved.items()}
 
 
 def _edited(workspace: Workspace, files: Mapping[str, str | bytes]) -> Workspace:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evolvelint import Finding, Git, Host, Move, Operation, Skill, Skip, Summary, Workspace, fixer
+from evolvelint import Finding, Git, Host, Move, Operation, Skill, Skip, Summary, Workspace, fixer, portable
 from evolvelint.subjects.skills import listing, rehoming
 from evolvelint.subjects.skills.put_away import SWITCHED_OFF, put_away_in
 from evolvelint.subjects.skills.verify import verified
@@ -77,7 +77,9 @@ def make_room(finding: Finding, hosts: Sequence[Host], git: Git) -> Iterator[Ope
     if shortened := plan.shortened():
         yield from shortened
     elif finding.severity == "error" and listing.UNLISTED in host.skill_keys:
-        private = git.ignored([finding.path, *(path for path, _ in catalog.entries if not path.startswith("/"))])
+        private = git.ignored(
+            [finding.path, *(path for path, _ in catalog.entries if not path.startswith(portable.ROOTS))]
+        )
         yield from plan.indexed(set() if finding.path in private else private, finding.data.get("unused", ()))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evolvelint import Finding, Host, Workspace, rule
+from evolvelint import Finding, Host, Workspace, portable, rule
 from evolvelint.subjects.evidence import logs
 from evolvelint.subjects.skills.harm import say
 from evolvelint.subjects.skills.placement import catalogs, is_spare, missed_skills, shadowed_skills
@@ -106,7 +106,7 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
             room = sum(size for path, size in catalog.entries if path in unused)
             details += [f"never used: {_folders(unused)} ({room:,} {catalog.unit})"]
         need = f"{len(catalog.entries):,} skills need {catalog.size:,} {catalog.unit} of {catalog.limit:,}"
-        outside = [size for path, size in catalog.entries if path.startswith("/")]
+        outside = [size for path, size in catalog.entries if path.startswith(portable.ROOTS)]
         share = f"of which {sum(outside):,} go to {_count(outside)} from outside this folder"
         yield Finding(
             root,

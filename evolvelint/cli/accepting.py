@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.cli.console import emit
 from evolvelint.engine import baseline
 from evolvelint.engine.session import Session
@@ -31,7 +32,7 @@ def write(result: Result, files: dict[str, list[Session]]) -> int:
         emit(f"No baseline was written, because {culprit} crashed.\n")
         return result.exit_code()
     for path, sessions in files.items():
-        file = os.path.abspath(path)
+        file = portable.abspath(path)
         is_configured = all(session.config.baseline == file for session in sessions)
         # A file above the workspace serves its neighbours too, whose entries stay.
         is_shared = is_configured and any(_is_shared(session, file) for session in sessions)
@@ -79,16 +80,16 @@ def _configured(session: Session) -> str:
     if not (path := session.config.baseline):
         raise UsageError("--write-baseline needs a FILE, or `baseline: FILE` in the config")
     # Agents can write the config, so it must not choose a file elsewhere for us to write.
-    real = Path(os.path.realpath(path))
-    if not any(it.trusted or real.is_relative_to(os.path.realpath(it.folder)) for it in session.config_files):
+    real = Path(portable.realpath(path))
+    if not any(it.trusted or real.is_relative_to(portable.realpath(it.folder)) for it in session.config_files):
         raise UsageError(f"the config's baseline lies outside its folder; to write it, name it: {path}")
-    return os.path.relpath(path) if Path(path).is_relative_to(os.getcwd()) else path
+    return portable.relpath(path) if Path(path).is_relative_to(os.getcwd()) else path
 
 
 def _require_replaceable(path: str) -> None:
     """`--write-baseline notes.md` reads as if it named a file to accept the findings of."""
     # A file that is named like a baseline may be replaced even if damaged, as by a merge.
-    name = os.path.basename(os.path.realpath(path))
+    name = os.path.basename(portable.realpath(path))
     if os.path.isfile(path) and os.path.getsize(path) and ("baseline" not in name or name.endswith(".md")):
         try:
             baseline.read_baseline(path)

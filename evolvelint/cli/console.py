@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import time
 from typing import TYPE_CHECKING, Any
 
+from evolvelint import portable
 from evolvelint.model import UsageError
 from evolvelint.reports import text as reports_text
 from evolvelint.reports import wording
@@ -20,18 +22,24 @@ _PROGRESS_AFTER_SECONDS = 1.0
 def wants_colour(output: str | None = None) -> bool:
     if output or os.environ.get("NO_COLOR"):
         return False
-    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    # The old console of Windows prints escape codes as they are. The terminals that obey them set one of these.
+    is_old_console = portable.IS_WINDOWS and not {"WT_SESSION", "TERM_PROGRAM", "TERM"} & {*os.environ}
+    is_able = sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and not is_old_console
+    return bool(os.environ.get("FORCE_COLOR")) or is_able
 
 
 def emit(text: str, output: str | None = None) -> None:
     """Print a report, or write it to the file that `--output` names."""
     if output:
         try:
-            with open(output, "w", encoding="utf-8", errors="backslashreplace") as file:
+            with open(output, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 file.write(text)
         except OSError as error:
             raise UsageError(f"cannot write {output}: {error.strerror}") from None
         return
+    if portable.IS_WINDOWS and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # A pipe or a file would get the local code page and CRLF, which spoil JSON and a diff.
+        sys.stdout.reconfigure(encoding=None if os.environ.get("PYTHONIOENCODING") else "utf-8", newline="")
     encoding = sys.stdout.encoding or "utf-8"
     try:
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

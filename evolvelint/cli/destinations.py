@@ -8,6 +8,7 @@ import sys
 from itertools import pairwise
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.model import UsageError
 
 _PRINTED = "-"
@@ -29,7 +30,7 @@ def destinations(arguments: argparse.Namespace) -> list[Destination]:
         if outputs and len(set(formats)) > 1:
             advice = "for several reports give each its own --output, and `--output -` to the one to print"
             print(f"evolvelint: only the last --format counts here; {advice}", file=sys.stderr)
-    places = [output and os.path.realpath(output) for _, output in found]
+    places = [output and portable.realpath(output) for _, output in found]
     for (_, output), place in zip(found, places, strict=True):
         if places.count(place) > 1:
             raise UsageError(f"two reports would go to {output or 'standard output'}; give each its own --output")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import os
 from collections import Counter
 from typing import Any
 
+from evolvelint import portable
 from evolvelint.cli.arguments import checked_registry, plain_format, request_from
 from evolvelint.cli.console import emit
 from evolvelint.engine.session import find_workspaces
@@ -24,9 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     style = plain_format(arguments)
     workspaces = find_workspaces([arguments.path], request_from(arguments), checked_registry(arguments))
-    roots = [str(workspace.root) for workspace in workspaces]
+    roots = [portable.text(workspace.root) for workspace in workspaces]
     named = [(root, _describe(root, id)) for root in roots for id in reversed(run_ids(root))]
-    runs = [run | {"workspace": os.path.relpath(root)} if roots[1:] else run for root, run in named]
+    runs = [run | {"workspace": portable.relpath(root)} if roots[1:] else run for root, run in named]
     if style == "json":
         emit(dumps(plain({"schema_version": SCHEMA_VERSION, "runs": runs})), arguments.output)
     else:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.cli.arguments import registry_from, request_from
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine import discovery, session, workspace
@@ -86,7 +87,7 @@ def _for_prompt(call: Call, arguments: argparse.Namespace, protocol: HookProtoco
     """The texts to add to a prompt."""
     texts = []
     if arguments.learned:
-        folder = workspace.Workspace(Path(call.project or call.cwd, os.path.expanduser(arguments.learned)))
+        folder = workspace.Workspace(Path(call.project or call.cwd, portable.expanduser(arguments.learned)))
         texts.append(prompt.rules_for_prompt(folder, (arguments.now or datetime.now()).astimezone(UTC)))
     if arguments.recall and call.is_private:
         request = request_from(arguments, lenient=True)

@@ -11,6 +11,7 @@ from evolvelint.cli.console import emit
 from evolvelint.engine.lint import run_pass
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
+from evolvelint.fixing import system
 from evolvelint.fixing.breaker import Breaker
 from evolvelint.model import UsageError
 from evolvelint.reports import trial as report
@@ -32,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix("a trial")
     render = report.as_json if plain_format(arguments) == "json" else report.as_text
     if arguments.reset:
         return _reset(_root(arguments, sessions_from(arguments, [arguments.folder or "."])[0]))

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.disk import read_file
 from evolvelint.formats.jsonl import parse_json
 from evolvelint.formats.secrets import mask
@@ -42,7 +43,7 @@ def accepting(findings: Iterable[Finding], names: Mapping[str, str]) -> dict[Ent
 
 def name_in(baseline: str | os.PathLike[str], workspace: str | os.PathLike[str]) -> str:
     """A workspace's path from the baseline's folder, which is the same in every clone; or else its folder's name."""
-    top, root = Path(os.path.abspath(baseline)).parent, Path(os.path.abspath(workspace))
+    top, root = Path(portable.abspath(baseline)).parent, Path(portable.abspath(workspace))
     return root.relative_to(top).as_posix() if root.is_relative_to(top) else root.name
 
 
@@ -79,9 +80,9 @@ def filter_of(path: str | os.PathLike[str]) -> Callable[[list[Finding]], list[Fi
     @cache
     def places(workspace: str) -> list[tuple[str, str]]:
         """Each name that entries may have for a workspace, and what their paths then begin with."""
-        name, folder = name_in(path, workspace), os.path.basename(os.path.abspath(workspace))
+        name, folder = name_in(path, workspace), os.path.basename(portable.abspath(workspace))
         # Older files have only the folder's name, unless that is another workspace beside the file.
-        older = [] if os.path.isdir(os.path.join(os.path.dirname(path), folder)) else [(folder, "")]
+        older = [] if os.path.isdir(portable.join(os.path.dirname(path), folder)) else [(folder, "")]
         # A folder that is judged by itself, as by the guard, may have been accepted as a part of one above.
         parts = name.split("/")
         above = [("/".join(parts[:at]) or ".", "/".join([*parts[at:], ""])) for at in range(len(parts))]

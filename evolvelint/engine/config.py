@@ -10,6 +10,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from evolvelint import portable
+
 CONFIG_NAME = ".evolvelint.yaml"
 CONFIG_VERSION = 1
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
@@ -47,12 +49,12 @@ class Config(NamedTuple):
 
 def configs_above(folder: Path) -> Iterator[Path]:
     """The config files above a folder, the nearest first, up to its repository's root and short of the home."""
-    home = Path(os.path.expanduser("~"))
+    home = Path(portable.expanduser("~"))
     for below, above in zip((folder, *folder.parents), folder.parents, strict=False):
-        if home in (below, above) or os.path.lexists(os.path.join(below, ".git")):
+        if home in (below, above) or os.path.lexists(portable.join(below, ".git")):
             return
         # Any user can put a file in a folder such as /tmp.
-        if os.path.lexists(os.path.join(above, CONFIG_NAME)) and not above.stat().st_mode & stat.S_ISVTX:
+        if os.path.lexists(portable.join(above, CONFIG_NAME)) and not above.stat().st_mode & stat.S_ISVTX:
             yield above / CONFIG_NAME
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from evolvelint import portable
 from evolvelint.engine import suggest
 from evolvelint.engine.config import CONFIG_VERSION, Config, matches
 from evolvelint.engine.disk import read_file
@@ -33,13 +34,13 @@ def load_config(source: str | os.PathLike[str] | Document, folder: str | os.Path
     values = _read_mapping(document)
     if document.path.endswith(".json"):
         values = _from_robot_evolve(values, Path(document.path))
-    folder = os.path.abspath(os.path.dirname(document.path) if trusted else folder)
+    folder = portable.abspath(os.path.dirname(document.path) if trusted else folder)
     try:
         config = Config(**_fields(values), source=document.path, trusted=trusted, folder=folder)
     except UsageError as error:
         raise UsageError(f"{document.path}: {error}") from None
     return config._replace(
-        baseline=config.baseline and os.path.normpath(os.path.join(folder, config.baseline)),
+        baseline=config.baseline and portable.normpath(portable.join(folder, config.baseline)),
         overrides=tuple((paths, it._replace(source=config.source)) for paths, it in config.overrides),
     )
 

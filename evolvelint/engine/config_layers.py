@@ -9,6 +9,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine import config_file, patterns
 from evolvelint.engine.config import CONFIG_NAME, Config, configs_above
 from evolvelint.engine.disk import read_file
@@ -102,15 +103,15 @@ def _excluder(config: Config) -> Callable[[Path], bool]:
 
 
 def _load(path: Path) -> Config:
-    shown = os.path.relpath(path) if path.parent.is_relative_to(os.getcwd()) else path
+    shown = portable.relpath(path) if path.parent.is_relative_to(os.getcwd()) else path
     return config_file.load_config(read_file(shown), path.parent)
 
 
 def _folders(top: Path, pattern: str) -> list[Path]:
     """A link may lead out of the repository, where a fix must not follow."""
-    found = (Path(os.path.normpath(top / name)) for name in sorted(glob.glob(pattern.strip("/"), root_dir=top)))
-    real = os.path.realpath(top)
-    return [it for it in found if it != top and it.is_dir() and Path(os.path.realpath(it)).is_relative_to(real)]
+    found = (Path(portable.normpath(top / name)) for name in sorted(glob.glob(pattern.strip("/"), root_dir=top)))
+    real = portable.realpath(top)
+    return [it for it in found if it != top and it.is_dir() and Path(portable.realpath(it)).is_relative_to(real)]
 
 
 def _leaves_out(config: Config, root: Path) -> bool:

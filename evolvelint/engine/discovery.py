@@ -9,6 +9,7 @@ from operator import methodcaller
 from pathlib import Path
 from typing import TypeVar
 
+from evolvelint import portable
 from evolvelint.engine import config_layers, suggest
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.kinds import Kind
@@ -35,7 +36,7 @@ class Discovery:
         scopes: dict[Path, list[str]] = {}
         found: dict[Path, Workspace] = {}
         for named in paths:
-            path = Path(os.path.abspath(named)) if os.path.abspath(named) in unsaved else _existing(named)
+            path = Path(portable.abspath(named)) if portable.abspath(named) in unsaved else _existing(named)
             for workspace in self._workspaces_at(path):
                 found.setdefault(workspace.root, workspace)
                 inside = workspace.relative(path) if path.is_relative_to(workspace.root) else ""
@@ -75,7 +76,7 @@ class Discovery:
 
     def open(self, folder: Path) -> Workspace:
         workspace = Workspace(folder)
-        workspace._role = self._roles.get(os.path.realpath(folder)) if self._roles else None
+        workspace._role = self._roles.get(portable.realpath(folder)) if self._roles else None
         return workspace
 
     def kinds_of(self, folder: Workspace) -> set[str]:
@@ -108,19 +109,19 @@ class Discovery:
 
     def workspaces_named_by(self, state: Workspace) -> list[Path]:
         """Where the agents of a live state folder work."""
-        real = os.path.realpath(state.root)
+        real = portable.realpath(state.root)
         return [Path(root) for _, folder, roots in self._installations if folder == real for root in roots]
 
     @cached_property
     def _installations(self) -> list[tuple[str, str, Sequence[str]]]:
         """Each one's kind of workspace, real state folder and workspaces."""
         found = self._answers(partial(_installations_of, self._environ)) if self._environ else ()
-        return [(kind.name, os.path.realpath(state), roots) for kind, it in found for state, roots in it.items()]
+        return [(kind.name, portable.realpath(state), roots) for kind, it in found for state, roots in it.items()]
 
     @cached_property
     def _roles(self) -> dict[str, str]:
         roles = {state: STATE_FOLDER for _, state, _ in self._installations}
-        return roles | {os.path.realpath(root): kind for kind, _, roots in self._installations for root in roots}
+        return roles | {portable.realpath(root): kind for kind, _, roots in self._installations for root in roots}
 
     def _workspaces_at(self, path: Path) -> list[Workspace]:
         is_folder = path.is_dir()
@@ -161,7 +162,7 @@ class Discovery:
         below, is_part = own, not is_folder
         for parent in own.root.parents:
             # The home folder holds the hosts' own folders, but is not the project of everything below it.
-            if ".git" in below.entries() or parent == Path(os.path.expanduser("~")):
+            if ".git" in below.entries() or parent == Path(portable.expanduser("~")):
                 break
             is_part = is_part or self._any(methodcaller("is_item", below))
             above = self.open(parent)
@@ -231,9 +232,9 @@ def _installations_of(environ: Mapping[str, str], kind: Kind) -> dict[str, list[
 
 
 def _existing(named: str | os.PathLike[str]) -> Path:
-    path = Path(os.path.abspath(named))
+    path = Path(portable.abspath(named))
     if not os.path.lexists(path):
         parent = os.path.dirname(os.fspath(named).rstrip("/"))
-        siblings = [os.path.join(parent, name) for name in Workspace(path.parent).entries()]
+        siblings = [portable.join(parent, name) for name in Workspace(path.parent).entries()]
         raise UsageError(f"no such file or folder: '{named}'{suggest.did_you_mean(os.fspath(named), siblings)}")
     return path

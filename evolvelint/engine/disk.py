@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from collections import deque
 from collections.abc import Iterator
 from typing import Literal
 
+from evolvelint import portable
 from evolvelint.formats.document import Document
 
 MAX_FILE_BYTES = 16 << 20
@@ -26,7 +28,7 @@ class Disk:
     """One cache of listings and contents, shared by every overlay of a run."""
 
     def __init__(self, root: str) -> None:
-        self._prefix = root.rstrip("/") + "/"
+        self._prefix = portable.text(root).rstrip("/") + "/"
         self._listings: dict[str, dict[str, EntryKind]] = {}
         self._stats: dict[tuple[str, bool], os.stat_result | None] = {}
         self._stamps: dict[str, Stamp] = {}
@@ -39,7 +41,7 @@ class Disk:
         self.with_directives: set[str] = set()
 
     def locate(self, path: str) -> str:
-        return path if path.startswith("/") else self._prefix + path
+        return path if path.startswith(portable.ROOTS) else self._prefix + path
 
     def entries(self, folder: str) -> dict[str, EntryKind]:
         if (listing := self._listings.get(folder)) is None:
@@ -79,9 +81,11 @@ class Disk:
     def lines(self, path: str, longest: int) -> Iterator[bytes]:
         """Stream a regular file's lines. One longer than `longest` is cut just past that length."""
         try:
-            descriptor = os.open(self.locate(path), _READ_FLAGS)
+            descriptor = _open_to_read(self.locate(path))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return
+        except _NotLoaded:
+            raise OSError(0, "not a regular file") from None
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
             raise OSError(0, "not a regular file")
@@ -112,7 +116,7 @@ class Disk:
         return document
 
     def _load(self, path: str, limit: int) -> tuple[bytes, Stamp]:
-        descriptor = os.open(self.locate(path), _READ_FLAGS)
+        descriptor = _open_to_read(self.locate(path))
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
@@ -154,9 +158,21 @@ class _NotLoaded(Exception):
     pass
 
 
+def _open_to_read(path: str) -> int:
+    try:
+        return os.open(path, _READ_FLAGS)
+    except OSError as error:
+        # Windows has errors of its own for a folder, and for a name that no file can have, such as "a?b".
+        if portable.IS_WINDOWS and os.path.isdir(path):
+            raise _NotLoaded("is not a regular file") from None
+        if portable.IS_WINDOWS and error.errno == errno.EINVAL:
+            raise FileNotFoundError from None
+        raise
+
+
 def _kind(entry: os.DirEntry[str]) -> EntryKind:
     if entry.is_file(follow_symlinks=False):
         return "file"
     if entry.is_dir(follow_symlinks=False):
-        return "folder"
+        return "link" if portable.IS_WINDOWS and portable.is_junction(entry) else "folder"
     return "link" if entry.is_symlink() else "other"

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.engine import patterns
 from evolvelint.engine.disk import read_file
 
@@ -18,6 +19,16 @@ _INERT = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=nev
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _TIMEOUT_SECONDS = 120
 _DAMAGE = rb"corrupt|bad object|not a tree object|unable to (read|unpack)|[Cc]ould not (read|fetch)|is empty"
+
+
+def _program() -> str:
+    """Windows looks for a bare name in the working folder first, where a workspace could put a git.exe of its own."""
+    if not portable.IS_WINDOWS:
+        return "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if os.path.isfile(program := os.path.join(folder, "git.exe")):
+            return program
+    raise FileNotFoundError
 
 
 class Git:
@@ -123,7 +134,7 @@ class Git:
         settings = [part for setting in _INERT for part in ("-c", setting)]
         try:
             done = subprocess.run(
-                ["git", *settings, *arguments],
+                [_program(), *settings, *arguments],
                 cwd=self.root,
                 env=environment,
                 input=stdin,

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine import baseline as baselines
 from evolvelint.engine import config_file, config_layers, since
 from evolvelint.engine.config import CONFIG_NAME, Config, configs_above
@@ -59,9 +60,9 @@ class Session:
         self.workspace = workspace
         self.request = request
         self.registry = registry
-        self.label = os.path.relpath(workspace.root)
+        self.label = portable.relpath(workspace.root)
         if self.label.startswith(".."):
-            self.label = str(workspace.root)
+            self.label = portable.text(workspace.root)
         self.notices: list[str] = []
         now = request.now or datetime.now()
         self.now = now if now.tzinfo else now.astimezone()

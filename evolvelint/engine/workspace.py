@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import io
 import os
-import posixpath
 import stat
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from evolvelint import portable
 from evolvelint.engine.disk import Disk, EntryKind
 from evolvelint.formats.backup_folders import is_backup_copy
 from evolvelint.formats.document import Document, encode
@@ -109,8 +109,11 @@ class Workspace:
         return bool((status := self.stat(path)) and stat.S_ISDIR(status.st_mode))
 
     def relative(self, path: str | os.PathLike[str]) -> str:
-        """Normalise an absolute or root-relative path. One outside the workspace starts with `../`."""
-        relative = posixpath.relpath(posixpath.join(self.root, path), self.root)
+        """Normalise an absolute or root-relative path. One outside the workspace starts with `../`.
+
+        On Windows, one on another drive stays absolute.
+        """
+        relative = portable.relpath(portable.join(self.root, path), self.root)
         return "" if relative == "." else relative
 
     def walk(self, folder: str = "") -> tuple[str, ...]:
@@ -169,7 +172,7 @@ class Workspace:
     def _reopened(self) -> Workspace:
         """The same workspace with nothing read yet."""
         fresh = copy.copy(self)
-        fresh._disk, fresh._hosts = Disk(str(self.root)), {}
+        fresh._disk, fresh._hosts = Disk(portable.text(self.root)), {}
         fresh._overlay, fresh._overlay_entries, fresh._listings, fresh._walks = {}, {}, {}, {}
         return fresh
 

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.trust import TrustKeeper
 
@@ -19,13 +20,13 @@ class Guard:
         self.trust = TrustKeeper(self.root)
         self._bases = [self.root]
         for folder in allowed:
-            self._bases += [os.path.abspath(folder), os.path.realpath(folder)]
+            self._bases += [portable.abspath(folder), portable.realpath(folder)]
 
     def locate(self, path: str) -> str:
         """The absolute place of `path`, which lies in an allowed folder and behind no link."""
         if "\0" in path:
             raise Refused("a path holds a NUL character")
-        target = os.path.normpath(os.path.join(self.root, path))
+        target = portable.normpath(portable.join(self.root, path))
         base = max((base for base in self._bases if target.startswith(base.rstrip("/") + "/")), key=len, default=None)
         if base is None:
             raise Refused(f"{path} is outside the workspace; allow its folder with --allow-write")
@@ -33,8 +34,8 @@ class Guard:
         if ".git" in target.lower().split("/") or JOURNAL_FOLDER in map(str.lower, parts):
             raise Refused(f"{path} is inside .git or {JOURNAL_FOLDER}")
         for part in parts:
-            base = os.path.join(base, part)
-            if os.path.islink(base):
+            base = portable.join(base, part)
+            if portable.islink(base):
                 raise Refused(f"{path} is a symbolic link" if base == target else f"{path} lies behind a symbolic link")
         return target
 

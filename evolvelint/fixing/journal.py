@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import pwd
 import re
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evolvelint.fixing import ownership, system
@@ -302,11 +302,10 @@ def write_new(path: str, data: bytes) -> None:
 
 
 def _owner(path: str) -> str:
-    user = os.stat(path).st_uid
     try:
-        return pwd.getpwuid(user).pw_name
-    except KeyError:
-        return f"user {user}"
+        return Path(path).owner()
+    except (KeyError, NotImplementedError):
+        return f"user {os.stat(path).st_uid}"
 
 
 def _require_folder(path: str) -> None:

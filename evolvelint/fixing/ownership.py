@@ -16,9 +16,8 @@ def copy_attributes(like: str, descriptor: int) -> None:
     _take_owner(descriptor, status)
     with suppress(PermissionError):  # a file system without modes
         os.fchmod(descriptor, stat.S_IMODE(status.st_mode) & 0o777)
-    with suppress(OSError, AttributeError):
-        for name in os.listxattr(like):
-            os.setxattr(descriptor, name, os.getxattr(like, name))
+    with suppress(OSError):
+        system.copy_extended_attributes(like, descriptor)
 
 
 def follow_folder(path: str, folder: str) -> None:

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import ctypes
 import errno
-import fcntl
 import os
 import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-# Loaded now, since any delay between our last look at a file and its swap gives a writer time to change it.
-_LIBC = ctypes.CDLL(None, use_errno=True)
+from evolvelint.model import UsageError
+
+try:
+    import fcntl
+except ImportError:
+    _IS_UNIX = False
+else:
+    _IS_UNIX = True
+    # Loaded now, since any delay between our last look at a file and its swap gives a writer time to change it.
+    _LIBC = ctypes.CDLL(None, use_errno=True)
+
 _AT_CWD = -100
+_COPYFILE_ACL, _COPYFILE_XATTR = 1, 4  # as copyfile(3) of macOS numbers them
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 LOCK_WAIT_SECONDS = 60.0
 _NETWORK_FILE_SYSTEMS = (0x6969, 0xFF534D42, 0xFE534D42)  # NFS, CIFS and SMB2, as statfs(2) numbers them
@@ -22,6 +31,12 @@ _NETWORK_FILE_SYSTEMS = (0x6969, 0xFF534D42, 0xFE534D42)  # NFS, CIFS and SMB2, 
 
 class Locked(Exception):
     """Another evolvelint run holds the workspace."""
+
+
+def require_unix(work: str = "changing files") -> None:
+    """The journal's promises rest on locks, modes and renames of open files that Windows does not have."""
+    if not _IS_UNIX:
+        raise UsageError(f"{work} needs Linux, macOS or WSL, so nothing was changed; checks and --diff work here")
 
 
 def _rename_with(source: str, target: str, linux_flag: int, macos_flag: int) -> bool:
@@ -86,6 +101,19 @@ def _file_system(descriptor: int) -> int:
     return int(statfs[0]) & 0xFFFFFFFF
 
 
+def copy_extended_attributes(like: str, descriptor: int) -> None:
+    """As many as we may set. One that is refused, such as a security label, does not stop the others."""
+    if hasattr(os, "listxattr"):
+        for name in os.listxattr(like):
+            with suppress(OSError):
+                os.setxattr(descriptor, name, os.getxattr(like, name))
+    elif hasattr(_LIBC, "fcopyfile"):  # macOS, where Python has no calls for them
+        with opened(like) as source:
+            # Apart, so that an access list which is refused does not cost the attributes.
+            for part in (_COPYFILE_XATTR, _COPYFILE_ACL):
+                _LIBC.fcopyfile(source, descriptor, None, part)
+
+
 def write_all(descriptor: int, data: bytes) -> None:
     view = memoryview(data)
     while view:
@@ -103,6 +131,7 @@ def read_from(descriptor: int, offset: int = 0) -> bytes:
 @contextmanager
 def opened(path: str, flags: int = os.O_RDONLY, mode: int = 0o600) -> Iterator[int]:
     """A descriptor for `path` itself, never for what a link there points to."""
+    require_unix("the journal")
     descriptor = os.open(path, flags | os.O_NOFOLLOW | (0 if flags & os.O_WRONLY else os.O_NONBLOCK), mode)
     try:
         yield descriptor
@@ -124,6 +153,7 @@ def sync_folder(folder: str) -> None:
 @contextmanager
 def workspace_lock(root: str, patience: float | None = None) -> Iterator[None]:
     """Keep other evolvelint runs out. The lock is on the folder itself, so it leaves no file and dies with us."""
+    require_unix()
     descriptor = os.open(root, os.O_RDONLY)
     deadline = time.monotonic() + (LOCK_WAIT_SECONDS if patience is None else patience)
     try:

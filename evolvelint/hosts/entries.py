@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import posixpath
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import frontmatter_repair, misread_description, near_miss, run_on, yaml_edit
 from evolvelint.formats.document import Document
@@ -52,7 +52,7 @@ def files_below(workspace: Workspace, root: str) -> list[str]:
     pending = deque([root])
     while pending and len(seen) < _MOST_FOLDERS:
         folder = pending.popleft()
-        if not view.entries(folder) or (real := os.path.realpath(view.root / folder)) in seen:
+        if not view.entries(folder) or (real := portable.realpath(view.root / folder)) in seen:
             continue
         seen.add(real)
         for name, kind in view.entries(folder).items():

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
+from evolvelint import portable
 from evolvelint.formats import patches
 from evolvelint.lazy import resolved
 
@@ -105,7 +105,7 @@ class HookProtocol:
         moment = next((it for it, event in self.events.items() if event == fields.get("hook_event_name")), None)
         if moment is None:
             return None
-        call = Call(moment, os.path.abspath(text_at(fields, "cwd")), self.project(fields))
+        call = Call(moment, portable.abspath(text_at(fields, "cwd")), self.project(fields))
         if moment == "prompt":
             return call._replace(prompt=text_at(fields, "prompt"))
         if not (tool := text_at(fields, "tool_name")):
@@ -169,7 +169,7 @@ def object_at(fields: Fields, key: str) -> Fields:
 
 
 def absolute(path: str, cwd: str) -> str:
-    return os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
+    return portable.normpath(portable.join(cwd, portable.expanduser(path)))
 
 
 def whole_write(path: str, content: object, before: object = None) -> list[Write]:

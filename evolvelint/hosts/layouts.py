@@ -6,6 +6,7 @@ import os
 from collections.abc import Set
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
 
@@ -82,8 +83,8 @@ def is_inside_a_skill(workspace: Workspace) -> bool:
     if "SKILL.md" in entries and not (has_memory and ("SOUL.md" in entries or "IDENTITY.md" in entries)):
         return True
     names = workspace.root.parts
-    folders = (os.path.join(*names[: at + 2]) for at, name in enumerate(names[:-1]) if name == "skills")
-    return any(os.path.exists(os.path.join(folder, "SKILL.md")) for folder in folders)
+    folders = (portable.join(*names[: at + 2]) for at, name in enumerate(names[:-1]) if name == "skills")
+    return any(os.path.exists(portable.join(folder, "SKILL.md")) for folder in folders)
 
 
 def holds_other_data(part: Path, folder: Path) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.hosts import copies
@@ -58,7 +58,7 @@ def through_link(workspace: Workspace, path: str) -> bool:
 
 def real_path(workspace: Workspace, path: str) -> str:
     """Where links lead, relative to the workspace's own real place."""
-    real = os.path.relpath(os.path.realpath(workspace.root / path), os.path.realpath(workspace.root))
+    real = portable.relpath(portable.realpath(workspace.root / path), portable.realpath(workspace.root))
     return "" if real == "." else real
 
 
@@ -140,8 +140,8 @@ def _descend(workspace: Workspace, start: str, vendored: bool) -> Iterator[str]:
 def _loops(workspace: Workspace, path: str) -> bool:
     if not is_link(workspace, path):
         return False
-    target = os.path.realpath(workspace.root / path)
-    return any(os.path.realpath(above) == target for above in (workspace.root / path).parents)
+    target = portable.realpath(workspace.root / path)
+    return any(portable.realpath(above) == target for above in (workspace.root / path).parents)
 
 
 def folders_between(root: str, path: str) -> list[str]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_files import once
@@ -12,15 +12,15 @@ from evolvelint.hosts.skill_files import once
 
 def in_home(host: Host, name: str, variable: str = "") -> str | None:
     """The folder that `variable` names, or else `name` in the home. It is absolute, unless it is in the workspace."""
-    home = host.environ.get("HOME")
+    home = portable.home_in(host.environ)
     if not (folder := host.environ.get(variable) or (home and posixpath.join(home, name))):
         return None
-    inside = host.workspace.relative(folder := os.path.abspath(folder))
+    inside = host.workspace.relative(folder := portable.abspath(folder))
     return folder if is_outside(inside) else inside or "."
 
 
 def is_outside(path: str) -> bool:
-    return f"{path}/".startswith(("/", "../"))
+    return f"{path}/".startswith((*portable.ROOTS, "../"))
 
 
 def view_of(workspace: Workspace, path: str) -> Workspace:
@@ -35,7 +35,7 @@ def _outside(workspace: Workspace) -> Workspace:
 
 def shortened(host: Host, path: str) -> str:
     """A path for a report, with `~` for the home."""
-    home = host.environ.get("HOME", "").rstrip("/")
+    home = portable.home_in(host.environ).rstrip("/")
     return f"~{path[len(home) :]}" if home and path.startswith(f"{home}/") else path
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from evolvelint import portable
 from evolvelint.formats.english import listed
 
 if TYPE_CHECKING:
@@ -46,11 +47,11 @@ def basis(configs: Iterable[tuple[Host, list[str]]]) -> str:
 def _shown(host: Host, path: str, in_full: bool) -> str:
     if path.startswith("~/"):
         return path
-    root, home = os.path.realpath(host.workspace.root), host.environ.get("HOME")
-    folder, name = os.path.split(os.path.join(root, path))
-    full = os.path.join(os.path.realpath(folder), name)
+    root, home = portable.realpath(host.workspace.root), portable.home_in(host.environ)
+    folder, name = os.path.split(portable.join(root, path))
+    full = portable.join(portable.realpath(folder), name)
     if not in_full and full.startswith(f"{root}/"):
         return full[len(root) + 1 :]
-    if home and full.startswith(prefix := f"{os.path.realpath(home)}/"):
+    if home and full.startswith(prefix := f"{portable.realpath(home)}/"):
         return f"~/{full[len(prefix) :]}"
     return path if not in_full and path == f"../{name}" else full

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.formats.english import counted, either, listed
 from evolvelint.hosts.base import Budget, Load
 from evolvelint.hosts.losses import describe_headings, describe_lines
@@ -96,7 +97,11 @@ def summary(context: Context) -> str:
     ]
     if context.catalog and context.catalog.omitted:
         parts.append(f"The skill list leaves out {counted(len(context.catalog.omitted), 'skill')}.")
-    if outside := [path for path, _ in context.catalog.entries if path.startswith("/")] if context.catalog else ():
+    if (
+        outside := [path for path, _ in context.catalog.entries if path.startswith(portable.ROOTS)]
+        if context.catalog
+        else ()
+    ):
         parts.append(f"The skill list also holds {counted(len(outside), 'skill')} from outside this folder.")
     parts = parts or ["It loads nothing from here."]
     if context.configs is not None:

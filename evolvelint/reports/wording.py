@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from evolvelint import portable
 from evolvelint.formats.english import counted, either, listed
 from evolvelint.formats.secrets import mask
 from evolvelint.model import DRY_RUN, PROPOSAL_LEVEL, SEVERITIES, Finding
@@ -37,7 +38,7 @@ def inert(text: str) -> str:
 
 def shown_path(workspace: str, path: str) -> str:
     """A path to open from the working folder, where that is short."""
-    return path if workspace in ("", ".") or workspace.startswith("/") else f"{workspace}/{path}"
+    return path if workspace in ("", ".") or workspace.startswith(portable.ROOTS) else f"{workspace}/{path}"
 
 
 def tally(findings: Iterable[Finding]) -> str:

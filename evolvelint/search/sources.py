@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.dates import date_in_name
 from evolvelint.subjects.memory.files import NOT_MEMORY, Memory, MemoryFile
@@ -30,7 +31,10 @@ def outside_folders(workspace: Workspace) -> list[Path]:
 
 def memory_paths(workspace: Workspace) -> list[str]:
     """Relative to the workspace, or absolute for memory that a host keeps elsewhere. No file is listed twice."""
-    paths = [*_own_paths(workspace), *(it for top in outside_folders(workspace) for it in _notes(workspace, str(top)))]
+    paths = [
+        *_own_paths(workspace),
+        *(it for top in outside_folders(workspace) for it in _notes(workspace, portable.text(top))),
+    ]
     found: dict[object, str] = {}
     for path in sorted(paths, key=lambda it: _is_link(workspace, it)):
         if workspace.is_file(path) and not (workspace._excluded and workspace._excluded(path)):
@@ -60,8 +64,8 @@ def _scope_of(workspace: Workspace, path: str) -> str:
 
 def is_reached_by_link(workspace: Workspace, path: str) -> bool:
     root = os.path.dirname(path) if os.path.isabs(path) else workspace.root
-    return os.path.realpath(workspace.root / path) != os.path.join(
-        os.path.realpath(root), os.path.relpath(workspace.root / path, root)
+    return portable.realpath(workspace.root / path) != portable.join(
+        portable.realpath(root), portable.relpath(workspace.root / path, root)
     )
 
 

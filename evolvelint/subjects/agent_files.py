@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from evolvelint import portable
+
 if TYPE_CHECKING:
     from evolvelint.engine.kinds import Kind
     from evolvelint.engine.workspace import Workspace
@@ -50,4 +52,4 @@ def files_of_kinds(workspace: Workspace, *kinds: str) -> set[str]:
             found.update(it.path for it in host.loads() if it.kind in kinds)
         finally:
             host._without_skills = was
-    return {path for path in found if not path.startswith(("/", "../", "~/"))}
+    return {path for path in found if not path.startswith((*portable.ROOTS, "../", "~/"))}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from evolvelint import model
+from evolvelint import model, portable
 from evolvelint.engine import config_file, config_layers, workspace
 from evolvelint.engine.config import CONFIG_NAME, Config, configs_above
 from evolvelint.hosts.hooks import Call, HookProtocol, Verdict, Write
@@ -57,7 +57,7 @@ def _project_of(call: Call) -> str:
     starts = [call.project, call.cwd] if Path(call.cwd).is_relative_to(call.project) else [call.cwd, call.project]
     starts += [os.path.dirname(write.path) for write in call.writes[:1]]
     roots = [_root_above(start) for start in starts if start]
-    return next((root for root in roots if os.path.lexists(os.path.join(root, CONFIG_NAME))), roots[0])
+    return next((root for root in roots if os.path.lexists(portable.join(root, CONFIG_NAME))), roots[0])
 
 
 def _before(call: Call, setup: Setup) -> Verdict | None:
@@ -158,7 +158,7 @@ def _reflect(call: Call, setup: Setup, project: str, commands: list[str], effect
 def _configs(setup: Setup, project: str) -> list[Config]:
     if setup.config:
         return [config_file.load_config(setup.config)]
-    if os.path.lexists(os.path.join(project, CONFIG_NAME)) or any(configs_above(Path(project))):
+    if os.path.lexists(portable.join(project, CONFIG_NAME)) or any(configs_above(Path(project))):
         return config_layers.files_reaching(workspace.Workspace(Path(project)))
     return []
 
@@ -180,7 +180,7 @@ def _verdict_on(concerns: Sequence[Concern], call: Call, *, is_dry_run: bool) ->
 
 def _root_above(start: str) -> str:
     for folder in map(str, (Path(start), *Path(start).parents)):
-        if any(os.path.lexists(os.path.join(folder, name)) for name in (CONFIG_NAME, ".git")):
+        if any(os.path.lexists(portable.join(folder, name)) for name in (CONFIG_NAME, ".git")):
             return folder
     return start
 

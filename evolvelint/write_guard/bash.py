@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.formats.shell import MAX_DEPTH, Command, Part, Word, parse_shell, spelling
 from evolvelint.write_guard.effects import Effect, Text, known, text_of, unknown
 from evolvelint.write_guard.programs import PROGRAMS
@@ -74,7 +75,9 @@ class Shell:
         return (PROGRAMS[name](self, arguments, stdin) if name in PROGRAMS else None) or unknown
 
     def path(self, word: str) -> str:
-        return os.path.normpath(os.path.join(self.cwd, word)) if word else _UNKNOWN
+        if word == "/dev/null":  # on Windows it would gain a drive
+            return word
+        return portable.normpath(portable.join(self.cwd, portable.from_shell(word))) if word else _UNKNOWN
 
     def content(self, path: str) -> Text:
         """What a file holds at this point of the script."""
@@ -168,7 +171,7 @@ class Shell:
 
 
 def _home(text: str) -> str:
-    return os.path.expanduser(text) if text == "~" or text.startswith("~/") else text
+    return portable.expanduser(text) if text == "~" or text.startswith("~/") else text
 
 
 def _program_at(words: Sequence[str]) -> int:

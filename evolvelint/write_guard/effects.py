@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from evolvelint import portable
+
 # `rm -r /` must not make the agent wait. The nearest files come first, and core files lie near the top.
 MAX_ENTRIES_LISTED = 20_000
 _NOT_ENTERED = frozenset({".git", "node_modules", ".venv", "__pycache__"})
@@ -62,6 +64,6 @@ def below(folder: str) -> Iterator[os.DirEntry[str]]:
 
 def files_at(path: str) -> list[str]:
     """A path, and the files that go with it if it is a folder."""
-    if os.path.islink(path) or not os.path.isdir(path):
+    if portable.islink(path) or not os.path.isdir(path):
         return [path]
     return [path, *(entry.path for entry in below(path) if not entry.is_dir(follow_symlinks=False))]

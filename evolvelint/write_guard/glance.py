@@ -6,6 +6,7 @@ the guard, which only costs time.
 
 import os
 
+from evolvelint import portable
 from evolvelint.write_guard.names import CONFIG_NAME, may_be_linted, tool_action
 
 TYPE_CHECKING = False
@@ -28,13 +29,13 @@ _ON_COMMANDS, _ON_FILES = frozenset({"shell", "system_command"}), frozenset({"fi
 
 def may_concern(fields: "Any", tools: "Any", config: str | None) -> bool:
     """`tools` is the `tools` module of the host that calls. Raises if the call is malformed."""
-    tool, given, cwd = fields["tool_name"], fields["tool_input"], os.path.abspath(fields["cwd"])
+    tool, given, cwd = fields["tool_name"], fields["tool_input"], portable.abspath(fields["cwd"])
     named, ruled_out = [], _NO_PATTERN | _ON_COMMANDS | _ON_FILES
     if tool in tools.RUNNING:
         ruled_out -= _ON_COMMANDS
         if _may_change_files(given[tools.RUNNING[tool]]):
             return True
-        cwd = os.path.join(cwd, given.get("workdir") or given.get("dir_path") or "")
+        cwd = portable.join(cwd, given.get("workdir") or given.get("dir_path") or "")
     elif tool in tools.WRITING:
         named = [given[tools.WRITING[tool]]]
     elif tool in tools.PATCHING:
@@ -42,7 +43,7 @@ def may_concern(fields: "Any", tools: "Any", config: str | None) -> bool:
         named = [line.partition(": ")[2].strip() for line in lines if line.lstrip().startswith("*** ")]
     elif tool in tools.OTHERS or tool_action(tool):
         return True
-    paths = [os.path.normpath(os.path.join(cwd, os.path.expanduser(it))) for it in named if it]
+    paths = [portable.normpath(portable.join(cwd, portable.expanduser(it))) for it in named if it]
     if any(map(_may_be_ours, paths)) or any(it.startswith(("@", "file:")) for it in named):
         return True
     starts = [cwd, fields["cwd"], os.environ.get(tools.PROJECT_VARIABLE, ""), *map(os.path.dirname, paths)]
@@ -51,7 +52,7 @@ def may_concern(fields: "Any", tools: "Any", config: str | None) -> bool:
 
 
 def _may_be_ours(path: str) -> bool:
-    return may_be_linted(path) or path.endswith(_SETTINGS_ENDINGS) or os.path.islink(path)
+    return may_be_linted(path) or path.endswith(_SETTINGS_ENDINGS) or portable.islink(path)
 
 
 def _may_change_files(script: str) -> bool:
@@ -67,10 +68,10 @@ def _may_change_files(script: str) -> bool:
 
 def _configs_above(starts: "Iterable[str]") -> "Iterator[str]":
     seen = set()
-    for folder in map(os.path.abspath, filter(None, starts)):
+    for folder in map(portable.abspath, filter(None, starts)):
         while folder not in seen:
             seen.add(folder)
-            if os.path.lexists(file := os.path.join(folder, CONFIG_NAME)):
+            if os.path.lexists(file := portable.join(folder, CONFIG_NAME)):
                 yield file
             folder = os.path.dirname(folder)
 

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
+from evolvelint import portable
 from evolvelint.write_guard.effects import Effect, Text, below, files_at, known, unknown
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def _split(arguments: Sequence[str], valued: Sequence[str] = ()) -> tuple[dict[s
 
 
 def _cd(shell: Shell, arguments: list[str], stdin: Text) -> None:
-    shell.cwd = shell.path(next(iter(_split(arguments)[1]), os.path.expanduser("~")))
+    shell.cwd = shell.path(next(iter(_split(arguments)[1]), portable.expanduser("~")))
 
 
 def _rm(shell: Shell, arguments: list[str], stdin: Text, always_recursive: bool = False) -> None:
@@ -62,9 +63,9 @@ def _copy(shell: Shell, arguments: list[str], stdin: Text, moves: bool = False) 
     keeps_old = options.keys() & {"n", "no-clobber", "b", "backup"}
     for operand in operands:
         source = shell.path(operand)
-        place = os.path.join(target, os.path.basename(operand.rstrip("/"))) if into else target
+        place = portable.join(target, os.path.basename(operand.rstrip("/"))) if into else target
         for file in files_at(source):
-            destination = os.path.normpath(place + file[len(source) :])
+            destination = portable.normpath(place + file[len(source) :])
             if not keeps_old:
                 shell.record(Effect("replace", destination, shell.content(file), is_copy=True))
             if moves:
@@ -201,7 +202,7 @@ def _tests(branch: list[str], path: str, depth: int, cwd: str) -> Iterator[bool]
             relative = path.removeprefix(f"{cwd}/")
             met = any(fnmatchcase(spelt, value) for spelt in (path, relative, f"./{relative}"))
         elif test == "-type":
-            met = value == ("l" if os.path.islink(path) else "d" if os.path.isdir(path) else "f")
+            met = value == ("l" if portable.islink(path) else "d" if os.path.isdir(path) else "f")
         elif test == "-empty" or (test, value) == ("-size", "0"):
             met = os.path.isfile(path) and not os.path.getsize(path)
         elif test in ("-maxdepth", "-mindepth") and re.fullmatch("[0-9]{1,4}", value):

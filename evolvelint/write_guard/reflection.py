@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.hosts.hooks import Call, HookProtocol
 from evolvelint.write_guard import owner_only, stakes
 from evolvelint.write_guard.effects import Effect
@@ -86,7 +87,7 @@ class Reflection:
     def _matching(self, action: Action) -> str | None:
         for pattern in self._patterns:
             kind, _, name = (part.strip() for part in pattern.partition(":"))
-            name = os.path.expanduser(name) if name.startswith("~/") else name or "*"
+            name = portable.expanduser(name) if name.startswith("~/") else name or "*"
             if any(fnmatchcase(it, kind) for it in action.kinds) and any(fnmatchcase(it, name) for it in action.names):
                 return pattern
         return None

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from evolvelint import portable
 from evolvelint.engine import discovery
 from evolvelint.subjects import agent_files
 from evolvelint.subjects.memory import files
@@ -51,12 +52,13 @@ class Roles:
 
     def __init__(self, project: str, registry: Registry) -> None:
         self._registry = registry
-        self._project = f"{project}/"  # no path starts with "//", so /tmp is not the scratch folder of a project at /
+        # No path starts with "//", so /tmp is not the scratch folder of a project at /.
+        self._project = f"{portable.text(project)}/"
         self._workspaces: dict[str, Workspace] = {}
 
     def behind(self, path: str) -> Role | None:
         """The role of a path or, if it is a link, of its target, since a write goes through the link."""
-        return self.of(path) or (self.of(os.path.realpath(path)) if os.path.islink(path) else None)
+        return self.of(path) or (self.of(portable.realpath(path)) if portable.islink(path) else None)
 
     def of(self, path: str) -> Role | None:
         folder, name = os.path.split(path)
@@ -97,7 +99,7 @@ class Roles:
             )
         if not name.endswith(".md"):
             return False
-        near_an_index = (os.path.exists(os.path.join(it, "MEMORY.md")) for it in (folder, os.path.dirname(folder)))
+        near_an_index = (os.path.exists(portable.join(it, "MEMORY.md")) for it in (folder, os.path.dirname(folder)))
         return "memory" in folder or name in self._declared_names or any(near_an_index)
 
 

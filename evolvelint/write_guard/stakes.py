@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
+from evolvelint import portable
 from evolvelint.engine import config_file
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.formats.document import Document
@@ -83,7 +84,7 @@ def _guard_settings(text: str | None) -> object:
 def _files_it_may_have_moved_to(path: str, new: str, roles: Roles) -> list[str]:
     """Where an agent that is tidying has put the text: a note that `new` points to, or the archive. Newest first."""
     folder = os.path.dirname(path)
-    notes = os.path.join(folder, "memory")
+    notes = portable.join(folder, "memory")
     entries = [
         entry
         for entry in below(notes if os.path.isdir(notes) else folder)

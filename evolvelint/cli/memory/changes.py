@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from evolvelint import portable
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit
 from evolvelint.formats.english import counted
@@ -60,7 +60,7 @@ def _section(kind: str, items: Sequence[Item], label: str, in_full: bool) -> Ite
     yield f"{kind.capitalize()}: {counted(len(items), 'line')} in {counted(len(files), 'file')}"
     for path, some in files if in_full else files[:_FILES]:
         commits = ", ".join(list(dict.fromkeys(it.commit[:7] for it in some if it.commit))[:_LINES])
-        yield f"  {os.path.normpath(os.path.join(label, path))}" + f" (in {commits})" * bool(commits)
+        yield f"  {portable.normpath(portable.join(label, path))}" + f" (in {commits})" * bool(commits)
         for item in some if in_full else some[:_LINES]:
             if item.was:
                 yield f"    - {_shown(item.was, in_full)}"

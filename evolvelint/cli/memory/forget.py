@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from evolvelint.cli.arguments import as_typed
 from evolvelint.cli.memory import owner
+from evolvelint.fixing import system
 from evolvelint.fixing.guard import Guard
 from evolvelint.formats.english import counted
 from evolvelint.rights.forget import ForgetSurvey
@@ -24,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix()
     session = owner.only_session(arguments)
     trust = Guard(session.workspace.root).trust
     with trust.watch(session):

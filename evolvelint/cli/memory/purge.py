@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Iterator
 
 from evolvelint.cli.memory import owner
+from evolvelint.fixing import system
 from evolvelint.formats.english import counted
 from evolvelint.rights.forgetting import SEALED, Outcome
 from evolvelint.rights.purge import PurgeSurvey
@@ -19,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix()
     survey = PurgeSurvey(owner.only_session(arguments), arguments.permanent)
     left = list(_left(survey))
     outcome = Outcome(None, [], survey.stuck, [])

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 
+from evolvelint import portable
 from evolvelint.cli.arguments import as_typed, plain_format, sessions_from
 from evolvelint.cli.console import Terminal, emit
 from evolvelint.engine.session import Session
@@ -57,7 +58,7 @@ def only_session(arguments: argparse.Namespace, terminal: Terminal) -> Session:
 def _rendered(hits: Sequence[Hit], session: Session, style: str) -> str:
     blocks = []
     for hit in hits:
-        place = inert(hit._replace(path=os.path.normpath(os.path.join(session.label, hit.path))).place)
+        place = inert(hit._replace(path=portable.normpath(portable.join(session.label, hit.path))).place)
         # In Markdown the indent makes a code block, where a note's own markup stays text.
         lines = [f"    {inert(line.expandtabs(4))}".rstrip() for line in hit.text.split("\n")]
         blocks.append("\n".join([f"    {place}" if style == "markdown" else place, *lines]) + "\n")

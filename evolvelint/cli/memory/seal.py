@@ -6,12 +6,14 @@ import argparse
 import os
 
 from evolvelint.cli.memory import owner, passphrase
+from evolvelint.fixing import system
 from evolvelint.rights import sealing
 
 configure = passphrase.configure
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix()
     passphrase.require_cipher()
     session = owner.only_session(arguments)
     file = sealing.sealed_file(session, arguments.file)

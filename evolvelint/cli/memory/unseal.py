@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from evolvelint.cli.memory import owner, passphrase
+from evolvelint.fixing import system
 from evolvelint.model import UsageError
 from evolvelint.rights import sealing
 
@@ -16,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix()
     passphrase.require_cipher()
     session = owner.only_session(arguments, may_be_empty=True)
     if not (file := sealing.sealed_file(session, arguments.file)).is_file():

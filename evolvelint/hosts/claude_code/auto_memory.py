@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code.settings import config_folder, json_object, settings
 from evolvelint.hosts.surroundings import project_above
@@ -18,14 +18,14 @@ def folders(host: Host) -> list[str]:
         return []
     # A project's settings could name any folder at all, so only the user's own are followed.
     chosen = (json_object(host, f"{user}/settings.json") or {}).get("autoMemoryDirectory")
-    if isinstance(chosen, str) and chosen.startswith(("/", "~/")):
-        found = [Path(host.environ.get("HOME", "/"), chosen.removeprefix("~/"))]
+    if isinstance(chosen, str) and portable.text(chosen).startswith((*portable.ROOTS, "~/")):
+        found = [Path(portable.home_in(host.environ) or "/", portable.text(chosen).removeprefix("~/"))]
     else:
         # JavaScript counts a character beyond U+FFFF as two.
         name = re.sub(r"[^A-Za-z0-9]", lambda it: "--" if it[0] > "\uffff" else "-", _repository(host))
         pattern = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}-*"
         found = list(Path(host.workspace.root, user, "projects").glob(f"{pattern}/memory"))
-    return [str(it) for it in found if len(found) == 1 and it.is_dir()]
+    return [portable.text(it) for it in found if len(found) == 1 and it.is_dir()]
 
 
 def is_on(host: Host) -> bool:
@@ -40,4 +40,4 @@ def _repository(host: Host) -> str:
     top = (project_above(workspace) or ["."])[-1]
     pointer = workspace.read(f"{top}/.git").text.strip() if workspace.is_file(f"{top}/.git") else ""
     main = re.fullmatch(r"gitdir: (.+)/\.git/worktrees/[^/]+", pointer)
-    return os.path.realpath(Path(workspace.root, top, main[1] if main else ""))
+    return portable.realpath(Path(workspace.root, top, main[1] if main else ""))

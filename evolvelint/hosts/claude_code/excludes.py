@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from evolvelint import portable
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code.settings import settings
 
@@ -16,7 +16,7 @@ _MOST_EXPANSIONS = 1000
 def is_excluded(host: Host, path: str) -> bool:
     if not (patterns := settings(host).values.get("claudeMdExcludes")):
         return False
-    names = os.path.normpath(host.workspace.root / path).split("/")
+    names = portable.normpath(host.workspace.root / path).split("/")
     return any(_matches(plain.split("/"), names) for pattern in patterns for plain in _without_braces(pattern))
 
 

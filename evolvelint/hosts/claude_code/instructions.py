@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts import copies
@@ -141,7 +141,7 @@ def _files_above(host: Host) -> list[str]:
     folders = folders_above(workspace) if user else project_above(workspace) or []
     paths = [posixpath.join(folder, name) for folder in reversed(folders) for name in (*_PROJECT_FILES, _LOCAL_FILE)]
     # The user's own CLAUDE.md is no project's, even where the project lies in the home.
-    return [path for path in paths if os.path.normpath(workspace.root / path) != f"{user}/CLAUDE.md"]
+    return [path for path in paths if portable.normpath(workspace.root / path) != f"{user}/CLAUDE.md"]
 
 
 def _has_text(workspace: Workspace, path: str) -> bool:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.formats.document import utf16_units
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.claude_code.scoping import WAITS_FOR_PATHS, waits_for_paths
@@ -84,7 +84,7 @@ def _entries(host: Host) -> list[_Entry]:
     seen: set[str] = set()
     winners: dict[str, str] = {}
     for source in sources(host):
-        if (real := os.path.realpath(workspace.root / source.path)) in seen:
+        if (real := portable.realpath(workspace.root / source.path)) in seen:
             continue
         seen.add(real)
         reading = examine(host, view_of(workspace, source.path).read(source.path))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from evolvelint import portable
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code.settings import config_folder
 
@@ -19,6 +20,6 @@ def dashed(path: str) -> str:
 def log_folders(host: Host) -> list[str]:
     if not (config := config_folder(host)):
         return []
-    projects, name = host.workspace.root / config / "projects", dashed(os.path.realpath(host.workspace.root))
+    projects, name = host.workspace.root / config / "projects", dashed(portable.realpath(host.workspace.root))
     folders = projects.glob(f"{name[:_LONGEST_NAME]}-*") if len(name) > _LONGEST_NAME else [projects / name]
     return [str(it) for it in folders if os.path.isdir(it)]

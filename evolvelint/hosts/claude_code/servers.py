@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from evolvelint import portable
 from evolvelint.formats.data_file import KeyPath
 from evolvelint.hosts.configs.files import ConfigFile, approved
 from evolvelint.hosts.configs.shapes import LITERAL, Checked, Misfit, members, misfits, named, shown, value_at
@@ -58,7 +59,7 @@ class StateFile(ConfigFile):
     def judge(self) -> StateFile:
         if self.parses(may_be_empty=True):
             judge_servers(self, ("mcpServers",))
-            judge_servers(self, ("projects", str(self.host.workspace.root), "mcpServers"))
+            judge_servers(self, ("projects", portable.text(self.host.workspace.root), "mcpServers"))
         self.faults = [fault._replace(repair=None) for fault in self.faults]
         return self
 

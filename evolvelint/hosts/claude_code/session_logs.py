@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evolvelint import portable
 from evolvelint.evidence import Decision, Firing, Gate, Routine, SkillUse
 from evolvelint.formats.command_steps import program_of
 from evolvelint.hosts.base import Host
@@ -119,7 +119,7 @@ class SessionLogs(Logs):
     @cached_property
     def _logs(self) -> list[LogCounts]:
         """Two projects whose paths differ only in punctuation share a folder, and are told apart by their rows."""
-        root = os.path.realpath(self._host.workspace.root)
+        root = portable.realpath(self._host.workspace.root)
         own, namesake = digest(root), digest(dashed(root))
         logs = read_logs(self._host, self._folders)
         return [log for log in logs if log.folder == own or log.dashed_folder != namesake]

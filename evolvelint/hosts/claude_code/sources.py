@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code.settings import config_folder, json_object, settings
@@ -36,11 +36,11 @@ def sources(host: Host) -> list[Source]:
 
 def project_folders(host: Host) -> Iterator[str]:
     """Those above the workspace, up to the repository's root and short of the home."""
-    workspace, home = host.workspace, host.environ.get("HOME")
+    workspace, home = host.workspace, portable.home_in(host.environ)
     if (folders := project_above(workspace)) is None:
-        folders = folders_above(workspace) if home and str(workspace.root) != home else []
+        folders = folders_above(workspace) if home and portable.text(workspace.root) != home else []
     for folder in folders:
-        if home and os.path.normpath(workspace.root / folder) == os.path.normpath(home):
+        if home and portable.normpath(workspace.root / folder) == portable.normpath(home):
             return
         yield folder
 
@@ -72,12 +72,12 @@ def enabled_plugins(host: Host) -> Iterator[tuple[str, str]]:
     if not enabled or not (user := config_folder(host)):
         return
     installed = (json_object(host, f"{user}/plugins/installed_plugins.json") or {}).get("plugins")
-    here = (None, str(host.workspace.root))
+    here = (None, str(host.workspace.root), portable.text(host.workspace.root))
     for key in enabled:
         copies = installed.get(key) if isinstance(installed, dict) else None
         for copy in copies if isinstance(copies, list) else [copies]:
             if isinstance(copy, dict) and copy.get("projectPath") in here and isinstance(copy.get("installPath"), str):
-                yield key.partition("@")[0], copy["installPath"]
+                yield key.partition("@")[0], portable.text(copy["installPath"])
                 break
 
 

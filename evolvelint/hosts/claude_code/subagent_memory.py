@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from evolvelint import portable
 from evolvelint.hosts import entries
 from evolvelint.hosts.answers import Fault, Repair
 from evolvelint.hosts.base import Host
@@ -44,5 +45,5 @@ def _unread(host: Host) -> Iterator[tuple[str, Fault]]:
 
 
 def _is_home(host: Host) -> bool:
-    home = host.environ.get("HOME")
-    return str(host.workspace.root) == home if home else host.workspace.exists(".claude/projects")
+    home = portable.home_in(host.environ)
+    return portable.text(host.workspace.root) == home if home else host.workspace.exists(".claude/projects")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from evolvelint import portable
 from evolvelint.formats import toml_file
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_files import once
@@ -71,7 +72,7 @@ def config_in(host: Host, above: Config, folder: str) -> Config:
     """The config in a folder, given the one above it. A project that is not marked is taken to be trusted."""
     trust = None
     if projects := user_config(host).get("projects"):
-        trust = value_at(projects, os.path.realpath(host.workspace.root / folder), "trust_level")
+        trust = value_at(projects, str(Path(portable.realpath(host.workspace.root / folder))), "trust_level")
     config = above._replace(is_untrusted=trust == "untrusted") if trust else above
     return config if config.is_untrusted else _with_file(host, config, posixpath.join(folder, _PROJECT_CONFIG))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.hosts import manual_only
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.codex import skill_policy
@@ -59,7 +59,7 @@ def catalog(host: Host) -> Catalog | None:
         return None
     system = _system_skills(host)
     # Each root is named once, with an alias for the lines of its skills.
-    roots = {os.path.normpath(host.workspace.root / entry.root.shown) for entry in (*system, *listed)}
+    roots = {portable.normpath(host.workspace.root / entry.root.shown) for entry in (*system, *listed)}
     table = sum(_cost(f"- `r1` = `{root}`") for root in roots)
     fixed = max(table - _FREE_ROOT_CHARS, 0) + sum(map(_line_cost, system))
     sizes = list(map(_line_cost, listed))
@@ -72,7 +72,7 @@ def _listed(host: Host, roots: Iterable[_Root], seen: set[str]) -> Iterator[_Ent
     for root in roots:
         view = view_of(host.workspace, root.path)
         for path, refused in place(host, view, root.path, every_file_under(view, root.path)).items():
-            if refused or (real := os.path.realpath(view.root / path)) in seen:
+            if refused or (real := portable.realpath(view.root / path)) in seen:
                 continue
             seen.add(real)
             fate = host.read_skill(view.read(path))
@@ -111,7 +111,7 @@ def _settled(host: Host, fate: SkillFate) -> SkillFate:
 def _is_disabled(host: Host, path: str, name: str) -> bool:
     if not (switches := _switches(host)):
         return False
-    keys = (("name", name), ("path", os.path.realpath(host.workspace.root / path)))
+    keys = (("name", name), ("path", portable.realpath(host.workspace.root / path)))
     return next((not enabled for key, enabled in reversed(switches) if key in keys), False)
 
 
@@ -122,8 +122,8 @@ def _switches(host: Host) -> list[tuple[tuple[str, str], bool]]:
     for row in rows if isinstance(rows, list) else ():
         enabled = value_at(row, "enabled") is not False
         if isinstance(path := value_at(row, "path"), str) and "\0" not in path:
-            whole = host.environ.get("HOME", "") + path[1:] if path.startswith("~/") else path
-            found.append((("path", os.path.realpath(host.workspace.root / (codex_home(host) or "") / whole)), enabled))
+            whole = portable.home_in(host.environ) + path[1:] if path.startswith("~/") else path
+            found.append((("path", portable.realpath(host.workspace.root / (codex_home(host) or "") / whole)), enabled))
         elif isinstance(name := value_at(row, "name"), str):
             found.append((("name", name), enabled))
     return found

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine import git
 from evolvelint.formats.shell import Part, Word, parse_shell, spelling
 from evolvelint.hosts.base import Host
@@ -63,7 +63,7 @@ def _first_command(command: str, folders: Folders, arguments: object) -> list[Wo
 
 def _path_of(host: Host, word: Word, folders: Folders) -> str | None:
     """Relative if it is in the workspace, else absolute."""
-    workspace, home = host.workspace, host.environ.get("HOME")
+    workspace, home = host.workspace, portable.home_in(host.environ) or None
     first, *rest = [part for part in word if part.text or part.kind == "script"]
     if any(it.kind in ("variable", "script") for it in rest) or re.search(
         r"[*?\[{%\0\ud800-\udfff]", spelling(tuple(rest))
@@ -85,7 +85,7 @@ def _path_of(host: Host, word: Word, folders: Folders) -> str | None:
         start = "" if is_ours or (home and folders.is_personal) else None
     if start is None:
         return None
-    inside = workspace.relative(path := posixpath.join(workspace.root, start, tail))
+    inside = workspace.relative(path := portable.join(workspace.root, start, tail))
     return posixpath.normpath(path) if is_outside(inside) else inside
 
 
@@ -109,7 +109,7 @@ def _fault_of(host: Host, path: str, is_direct: bool) -> ScriptFault | None:
         return ScriptFault(
             "script-missing", f'its script "{name}" is not there', "correct the path, or remove the hook"
         )
-    if not is_direct or os.name == "nt" or not view.is_file(path):
+    if not is_direct or portable.IS_WINDOWS or not view.is_file(path):
         return None
     if not status.st_mode & 0o111:
         return ScriptFault("script-mode", f'its script "{name}" is not executable', "make it executable with chmod +x")

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.engine.workspace import contains
 from evolvelint.hosts import surroundings
 from evolvelint.hosts.base import FileFate, Host, Load
@@ -115,24 +116,24 @@ class Instructions:
         return FileFate(path, "empty" if document.readable and not document.text.strip() else "whole", size, 0, "bytes")
 
     def _inherited(self, it: FileFate) -> Load:
-        path = surroundings.shortened(self._host, os.path.normpath(self._workspace.root / it.path))
+        path = surroundings.shortened(self._host, portable.normpath(self._workspace.root / it.path))
         if it.status == "whole":
             return Load("outside file", path, "loaded")
         return Load("outside file", path, "empty" if it.status == "empty" else "dropped", it.reason, cause=it.cause)
 
     def _project_root(self, folder: str) -> str:
         """The real folder that a file's imports must stay in: its project's root, or else its own folder."""
-        start = Path(os.path.normpath(self._workspace.root / folder))
+        start = Path(portable.normpath(self._workspace.root / folder))
         markers = self._settings.root_markers
         marked = (it for it in (start, *start.parents) if any(os.path.exists(it / marker) for marker in markers))
-        return os.path.realpath(next(marked, start)).rstrip("/")
+        return portable.realpath(next(marked, start)).rstrip("/")
 
     def _is_loaded(self, path: str) -> bool:
         """Under its own name, or through a link."""
         return self._real(path) in map(self._real, self._fates)
 
     def _real(self, path: str) -> str:
-        return os.path.realpath(self._workspace.root / path)
+        return portable.realpath(self._workspace.root / path)
 
     def _is_file(self, path: str) -> bool:
         return surroundings.view_of(self._workspace, path).is_file(path)

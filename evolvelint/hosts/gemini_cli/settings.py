@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.workspace import contains
 from evolvelint.hosts import surroundings
 from evolvelint.hosts.base import Host
@@ -39,7 +40,7 @@ def in_user_folder(host: Host, name: str) -> str | None:
 def read_settings(host: Host) -> Settings:
     user = in_user_folder(host, "settings.json")
     trust_file = host.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-    trust_file = os.path.abspath(trust_file) if trust_file else in_user_folder(host, "trustedFolders.json")
+    trust_file = portable.abspath(trust_file) if trust_file else in_user_folder(host, "trustedFolders.json")
     files = {
         path: _json_object(host, path)
         for path in (user, trust_file, _PROJECT_SETTINGS)
@@ -95,7 +96,7 @@ def _distrust(host: Host, settings: Mapping[str, Any], folders: Mapping[str, Any
         return "GEMINI_CLI_TRUST_WORKSPACE says not to trust the folder"
     if chosen == "true" or _at(settings, "security", "folderTrust", "enabled") in (False, "false"):
         return None
-    root = os.path.realpath(host.workspace.root)
+    root = portable.realpath(host.workspace.root)
     matching = (path for path, level in folders.items() if _covers(path, level, root))
     longest = max(matching, key=len, default="")
     return "trustedFolders.json says not to trust the folder" if folders.get(longest) == "DO_NOT_TRUST" else None
@@ -103,7 +104,7 @@ def _distrust(host: Host, settings: Mapping[str, Any], folders: Mapping[str, Any
 
 def _covers(path: str, level: object, root: str) -> bool:
     folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
-    return _is_path(folder) and contains(os.path.realpath(folder).rstrip("/"), root)
+    return _is_path(folder) and contains(portable.realpath(folder).rstrip("/"), root)
 
 
 def _json_object(host: Host, path: str) -> dict[str, Any] | None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
+from evolvelint import portable
 from evolvelint.engine.catalogue import Catalogue, Family
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.kinds import Finder, Kind
@@ -51,7 +51,7 @@ class _OpenClawWorkspace(Kind):
         if self.name in kinds or finder.owner_of(folder):
             return ()
         named = map(finder.open, finder.workspaces_named_by(folder))
-        held = list({os.path.realpath(it.root): it for it in (*named, *_one_level_down(folder, finder))}.values())
+        held = list({portable.realpath(it.root): it for it in (*named, *_one_level_down(folder, finder))}.values())
         if not held:
             return ()
         has_config = folder._role == STATE_FOLDER or "openclaw.json" in folder.entries()

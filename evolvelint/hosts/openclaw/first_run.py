@@ -8,6 +8,7 @@ import re
 import unicodedata
 from typing import TYPE_CHECKING, NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.json5 import parse_json5
 from evolvelint.hosts.openclaw import database
@@ -52,7 +53,7 @@ def _in_database(host: OpenClaw) -> _Record | None:
     state = host.state or state_folder(host.environ)
     if not state or not os.path.isfile(path := database_file(state)):
         return None
-    key = hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", os.path.realpath(host.workspace.root)))).hexdigest()
+    key = hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", portable.realpath(host.workspace.root)))).hexdigest()
     stamps = "bootstrap_seeded_at, setup_completed_at"
     rows = database.select(path, "workspace_setup_state", stamps, "workspace_key = ?", key).rows
     return _Record(*map(bool, rows[0])) if rows else None

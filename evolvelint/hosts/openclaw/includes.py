@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.json5 import MAX_DEPTH, parse_json5
 from evolvelint.hosts.openclaw.config import ConfigFile, Problem
@@ -29,7 +30,7 @@ class Includes:
         self._max_bytes = max_bytes
         extra = environ.get("OPENCLAW_INCLUDE_ROOTS", "").split(os.pathsep)
         folders = [os.path.dirname(workspace.root / path), *filter(os.path.isabs, extra)]
-        self._roots = [os.path.join(os.path.realpath(folder), "") for folder in folders]
+        self._roots = [portable.join(portable.realpath(folder), "") for folder in folders]
         self._paths: list[str] = []
         self._problems: list[Problem] = []
 
@@ -74,14 +75,14 @@ class Includes:
         if not isinstance(target, str) or "\0" in target or not target.isprintable():
             why: str | None = "is neither a path nor a list of paths"
         else:
-            path = self._workspace.relative(os.path.join(os.path.dirname(chain[-1]), target))
+            path = self._workspace.relative(portable.join(os.path.dirname(chain[-1]), target))
             if not (why := self._obstacle(path, chain, nesting)):
                 return self._load((*chain, path), nesting)
         self._refuse(chain[-1], target, str(why))
         return {}
 
     def _obstacle(self, path: str, chain: tuple[str, ...], nesting: int) -> str | None:
-        if not os.path.realpath(self._workspace.root / path).startswith(tuple(self._roots)):
+        if not portable.realpath(self._workspace.root / path).startswith(tuple(self._roots)):
             return "leads out of the config's folder"
         if path in chain:
             return "leads back to a file that includes it"

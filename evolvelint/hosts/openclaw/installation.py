@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from evolvelint import portable
+
 _SHIM_BYTES = 8192
 # A shim is a shell script that names the entry point, either in full or from the shim's own folder.
 _SHIM_TARGET = r"""["'](\$basedir)?(/[^"'\n$]*/openclaw)/(?:openclaw\.mjs|dist/(?:entry|index)\.js)["']"""
@@ -14,7 +16,8 @@ _SHIM_TARGET = r"""["'](\$basedir)?(/[^"'\n$]*/openclaw)/(?:openclaw\.mjs|dist/(
 
 def home_folder(environ: Mapping[str, str]) -> str | None:
     """What `~` means to OpenClaw."""
-    home, own = environ.get("HOME", "").strip(), environ.get("OPENCLAW_HOME", "").strip()
+    # Unlike the other hosts, it puts HOME before USERPROFILE on Windows.
+    home, own = (environ.get("HOME") or portable.home_in(environ)).strip(), environ.get("OPENCLAW_HOME", "").strip()
     return _absolute(own or home, home)
 
 
@@ -32,23 +35,23 @@ def state_folder(environ: Mapping[str, str]) -> str | None:
         return named
     if not (home := home_folder(environ)):
         return None
-    current, earlier = os.path.join(home, ".openclaw"), os.path.join(home, ".clawdbot")
+    current, earlier = portable.join(home, ".openclaw"), portable.join(home, ".clawdbot")
     return earlier if not os.path.exists(current) and os.path.exists(earlier) else current
 
 
 def database_file(state: str) -> str:
-    return os.path.join(state, "state", "openclaw.sqlite")
+    return portable.join(state, "state", "openclaw.sqlite")
 
 
 def package_folder(workspace_root: str | os.PathLike[str], environ: Mapping[str, str]) -> str | None:
     """The installed package behind the `openclaw` command. The agent can write its workspace, so never one there."""
-    workspace = os.path.realpath(workspace_root)
+    workspace = portable.realpath(workspace_root)
     for folder in filter(os.path.isabs, environ.get("PATH", "").split(os.pathsep)):
-        command = os.path.join(folder, "openclaw")
+        command = portable.join(folder, "openclaw")
         if not (os.path.isfile(command) and os.access(command, os.X_OK)):
             continue
-        target = Path(os.path.realpath(command))
-        if target.is_relative_to(workspace) or Path(os.path.realpath(folder)).is_relative_to(workspace):
+        target = Path(portable.realpath(command))
+        if target.is_relative_to(workspace) or Path(portable.realpath(folder)).is_relative_to(workspace):
             continue
         for package in _packages_behind(target):
             is_package = all(os.path.isfile(package / name) for name in ("package.json", "openclaw.mjs"))
@@ -67,10 +70,11 @@ def _packages_behind(command: Path) -> Iterator[Path]:
     except OSError:
         return
     for from_shim, path in re.findall(_SHIM_TARGET, script.replace("\0", "")):
-        yield Path(os.path.realpath(f"{command.parent}{path}" if from_shim else path))
+        yield Path(portable.realpath(f"{command.parent}{path}" if from_shim else path))
 
 
 def _absolute(path: str, home: str | None) -> str | None:
+    path = portable.text(path)
     if path == "~" or path.startswith("~/"):
         path = home + path[1:] if home else ""
-    return os.path.abspath(path) if path else None
+    return portable.abspath(path) if path else None

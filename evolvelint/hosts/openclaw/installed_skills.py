@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.formats.json5 import parse_json5
@@ -42,7 +43,7 @@ def installed_skills(host: OpenClaw) -> Iterator[InstalledSkill]:
     for root in _roots(host, host.state) if host.state else ():
         view = Workspace(Path(root.folder))
         for folder in islice(_skill_folders(host, root, view), host.limit("skills_per_source")):
-            real = os.path.realpath(view.root / folder)
+            real = portable.realpath(view.root / folder)
             place = f"{root.shown_in}/{os.path.basename(real)}" if root.shown_in else real
             # Read from the parent, so that the path holds the folder's name, which a skill with no `name` takes.
             document = Workspace(Path(real).parent).read(f"{os.path.basename(real)}/{SKILL_FILE}")
@@ -54,7 +55,7 @@ def _roots(host: OpenClaw, state: str) -> Iterator[_Root]:
     # With no state folder OpenClaw has never run for this user, whatever is on the PATH.
     package = package_folder(host.workspace.root, environ) if os.path.isdir(state) else None
     extra = _paths(host, setting(settings, "skills", "load", "extraDirs"))
-    yield from (_Root(folder) for folder in extra if not contains(str(host.workspace.root), folder))
+    yield from (_Root(folder) for folder in extra if not contains(portable.text(host.workspace.root), folder))
     yield from (_Root(it, shown_in=f"{state}/plugin-skills") for it in _plugin_roots(host, state, package))
     if bundled := named_path(environ, "OPENCLAW_BUNDLED_SKILLS_DIR") or (package and f"{package}/skills"):
         yield _Root(bundled, bundled=True)
@@ -66,8 +67,8 @@ def _roots(host: OpenClaw, state: str) -> Iterator[_Root]:
     config = None if named_path(environ, "OPENCLAW_STATE_DIR") else named_path(environ, "OPENCLAW_CONFIG_PATH")
     yield _Root(f"{os.path.dirname(config) if config else state}/skills", follows_links=True)
     is_default = os.path.dirname(state) == home_folder(environ) and state.endswith(("/.openclaw", "/.clawdbot"))
-    if is_default and (home := environ.get("HOME")):
-        yield _Root(os.path.abspath(f"{home}/.agents/skills"), follows_links=True)
+    if is_default and (home := portable.home_in(environ)):
+        yield _Root(portable.abspath(f"{home}/.agents/skills"), follows_links=True)
 
 
 def _plugin_roots(host: OpenClaw, state: str, package: str | None) -> Iterator[str]:
@@ -86,14 +87,14 @@ def _plugin_roots(host: OpenClaw, state: str, package: str | None) -> Iterator[s
         if enabled is None:
             enabled = folder in added or id in allowed or setting(manifest, "enabledByDefault")
         if enabled and id not in denied and (not allowed or id in allowed):
-            roots = (os.path.normpath(f"{folder}/{root}") for root in texts(setting(manifest, "skills")))
+            roots = (portable.normpath(f"{folder}/{root}") for root in texts(setting(manifest, "skills")))
             yield from (root for root in roots if contains(folder, root))
 
 
 def _skill_folders(host: OpenClaw, root: _Root, view: Workspace) -> Iterator[str]:
     depth = host.limit("skill_depth") if view.root.name == "skills" else DEPTH_IN_AN_EXTRA_FOLDER
     targets = _paths(host, setting(host.settings, "skills", "load", "allowSymlinkTargets"))
-    reachable = [os.path.realpath(folder) for folder in (root.folder, *targets)]
+    reachable = [portable.realpath(folder) for folder in (root.folder, *targets)]
     queue = [("", depth)]
     for folder, left in islice(queue, _FOLDERS_SEARCHED):
         entries = view.entries(folder)
@@ -102,8 +103,8 @@ def _skill_folders(host: OpenClaw, root: _Root, view: Workspace) -> Iterator[str
             continue
         names = [name for name, kind in entries.items() if kind != "file" and name[0] != "." and name != "node_modules"]
         for name in names[: host.limit("skill_folders_per_root")] if left else ():
-            path = os.path.join(folder, name)
-            if root.follows_links or any(contains(it, os.path.realpath(view.root / path)) for it in reachable):
+            path = portable.join(folder, name)
+            if root.follows_links or any(contains(it, portable.realpath(view.root / path)) for it in reachable):
                 queue.append((path, host.limit("skill_depth") if path == "skills" else left - 1))
 
 
@@ -112,4 +113,4 @@ def _subfolders(folder: str) -> list[str]:
 
 
 def _paths(host: OpenClaw, listed: object) -> list[str]:
-    return [os.path.normpath(host.workspace.root / expanded(path, host.environ)) for path in texts(listed)]
+    return [portable.normpath(host.workspace.root / expanded(path, host.environ)) for path in texts(listed)]

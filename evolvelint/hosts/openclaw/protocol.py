@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import unquote, urlsplit
 
+from evolvelint import portable
 from evolvelint.formats.json5 import parse_json5
 from evolvelint.formats.replacements import replaced, replacement
 from evolvelint.hosts.hooks import (
@@ -77,7 +78,7 @@ class OpenClawHooks(HookProtocol):
     def is_settings_file(self, path: str) -> bool:
         if not path.endswith((".json", ".mjs")) or not (state := installation.state_folder(self.environ)):
             return False
-        config = installation.named_path(self.environ, "OPENCLAW_CONFIG_PATH") or os.path.join(state, "openclaw.json")
+        config = installation.named_path(self.environ, "OPENCLAW_CONFIG_PATH") or portable.join(state, "openclaw.json")
         return path == config or os.path.dirname(path) == plugin.folder_in(state)
 
     def weakens_hooks(self, path: str, before: str, after: str) -> bool:
@@ -96,7 +97,7 @@ class OpenClawHooks(HookProtocol):
 
     def template(self, call: Call, path: str) -> str:
         folder, name = os.path.split(path)
-        for package in Path(os.path.realpath(self._program)).parents[:3] if folder == call.project else ():
+        for package in Path(portable.realpath(self._program)).parents[:3] if folder == call.project else ():
             with suppress(OSError, ValueError):
                 return (package / _TEMPLATES / name).read_text(encoding="utf-8")
         return ""
@@ -116,7 +117,7 @@ def _is_private(conversation: Fields) -> bool:
 
 def _located(path: str, cwd: str) -> str:
     """The file tools also take a file URL, and `@notes.md` for notes.md."""
-    if path.startswith("@") and not os.path.lexists(os.path.join(cwd, path)):
+    if path.startswith("@") and not os.path.lexists(portable.join(cwd, path)):
         path = path[1:]
     return absolute(unquote(urlsplit(path).path) if path.startswith("file://") else path, cwd)
 

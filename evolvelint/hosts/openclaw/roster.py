@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.openclaw.config import NAME, ConfigFile, agents, expanded, setting
 from evolvelint.hosts.openclaw.installation import home_folder, named_path, state_folder
@@ -31,20 +32,20 @@ def installed_workspaces(environ: Mapping[str, str], read: Reader) -> dict[str, 
     found: dict[str, list[str]] = {}
     for state, path in _live_configs(environ):
         config = read(Workspace(Path(path).parent), os.path.basename(path))
-        taken = {os.path.realpath(folder) for folders in found.values() for folder in folders}
+        taken = {portable.realpath(folder) for folders in found.values() for folder in folders}
         folders = _folders(config.settings, state, _default_workspace(state, environ), environ).values()
-        found[state] = [it for it in dict.fromkeys(folders) if os.path.isdir(it) and os.path.realpath(it) not in taken]
+        found[state] = [it for it in dict.fromkeys(folders) if os.path.isdir(it) and portable.realpath(it) not in taken]
     return found
 
 
 def find_setup(workspace: Workspace, environ: Mapping[str, str], read: Reader) -> Setup:
     """A live config that names the workspace wins. Failing that, a clone or backup is judged by its own copy."""
-    root = os.path.realpath(workspace.root)
+    root = portable.realpath(workspace.root)
     live = list(_live_configs(environ))
     for state, path in live:
-        config = read(workspace, os.path.relpath(path, root))
+        config = read(workspace, portable.relpath(path, root))
         folders = _folders(config.settings, state, _default_workspace(state, environ), environ)
-        if named := [id for id, folder in folders.items() if os.path.realpath(folder) == root]:
+        if named := [id for id, folder in folders.items() if portable.realpath(folder) == root]:
             return Setup(config, named[0], state)
         # A config that does not parse stops the agent, which its owner must hear of.
         if config.problems and not config.settings and _mentions(workspace, config, environ):
@@ -57,7 +58,7 @@ def find_setup(workspace: Workspace, environ: Mapping[str, str], read: Reader) -
                 return Setup(config, id)
     own_state = None if live else state_folder(environ)
     copy = nearby_config(workspace, environ)
-    if copy is None or (copy != NAME and _real(root, copy) in [os.path.realpath(path) for _, path in live]):
+    if copy is None or (copy != NAME and _real(root, copy) in [portable.realpath(path) for _, path in live]):
         return Setup(state=own_state)
     config = read(workspace, copy)
     id = _agent_in_copy(config, workspace, environ)
@@ -117,7 +118,7 @@ def _folders(settings: Mapping[str, Any], state: str, default: str, environ: Map
     for id, entry in (agents(settings) or {"main": {}}).items():
         usual = (shared or default) if id == main else f"{shared}/{id}" if shared else f"workspace-{id}"
         path = expanded(_written(entry) or usual, environ).replace("\0", "")
-        folders[id] = os.path.normpath(os.path.join(state, path.encode(errors="replace").decode()))
+        folders[id] = portable.normpath(portable.join(state, path.encode(errors="replace").decode()))
     return folders
 
 
@@ -127,7 +128,7 @@ def _written(entry: Any) -> str:
 
 def _mentions(workspace: Workspace, config: ConfigFile, environ: Mapping[str, str]) -> bool:
     written = re.findall(r"""workspace["']?\s*:\s*["']([^"'\0\n]+)""", workspace.read(config.paths[0]).text)
-    return os.path.realpath(workspace.root) in [_real("/", expanded(folder, environ)) for folder in written]
+    return portable.realpath(workspace.root) in [_real("/", expanded(folder, environ)) for folder in written]
 
 
 def _names_a_workspace(settings: Mapping[str, Any]) -> bool:
@@ -136,13 +137,13 @@ def _names_a_workspace(settings: Mapping[str, Any]) -> bool:
 
 def _folders_in_copy(config: ConfigFile, workspace: Workspace, environ: Mapping[str, str]) -> dict[str, str]:
     state = _real(workspace.root, os.path.dirname(config.paths[0]))
-    return {id: os.path.realpath(it) for id, it in _folders(config.settings, state, "workspace", environ).items()}
+    return {id: portable.realpath(it) for id, it in _folders(config.settings, state, "workspace", environ).items()}
 
 
 def _agent_in_copy(config: ConfigFile, workspace: Workspace, environ: Mapping[str, str]) -> str | None:
     """A copy holds the paths of another place, so go by the folder's name too, or by where the config lies."""
     folders, main = _folders_in_copy(config, workspace, environ), main_agent(config.settings)
-    matches = [id for id, folder in folders.items() if folder == os.path.realpath(workspace.root)]
+    matches = [id for id, folder in folders.items() if folder == portable.realpath(workspace.root)]
     matches += [id for id, folder in folders.items() if os.path.basename(folder) == workspace.root.name]
     matches += [main] if config.paths[0] == NAME and main and not os.path.isdir(folders[main]) else []
     return matches[0] if matches else None
@@ -154,4 +155,4 @@ def _names_a_neighbour(config: ConfigFile, workspace: Workspace, environ: Mappin
 
 
 def _real(root: str | os.PathLike[str], path: str) -> str:
-    return os.path.realpath(os.path.join(root, path))
+    return portable.realpath(portable.join(root, path))

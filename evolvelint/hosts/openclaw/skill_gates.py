@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import SkillLoss
@@ -68,7 +69,9 @@ def _manifest(document: Document) -> Mapping[str, Any]:
 
 
 def _has_program(host: OpenClaw, program: str) -> bool:
-    paths = (f"{folder}/{program}" for folder in host.environ.get("PATH", "").split(os.pathsep) if folder)
+    endings = ["", *host.environ.get("PATHEXT", ".EXE;.CMD;.BAT;.COM").split(";")] if portable.IS_WINDOWS else [""]
+    folders = filter(None, host.environ.get("PATH", "").split(os.pathsep))
+    paths = (f"{folder}/{program}{ending}" for folder in folders for ending in endings)
     return any(os.path.isfile(path) and os.access(path, os.X_OK) for path in paths)
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from evolvelint import portable
 from evolvelint.evidence import SkillUse
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.logs import Logs
@@ -36,7 +36,7 @@ class SkillUsageTable(Logs):
             if skill.status != "loaded" or is_outside(skill.path) or not (status := workspace.stat(skill.path)):
                 continue
             name = skill.name or skill.path
-            if used := uses.get(os.path.realpath(workspace.root / skill.path)):
+            if used := uses.get(portable.realpath(workspace.root / skill.path)):
                 found.append(SkillUse(skill.path, name, used[0], until, sorted({*used[:2]}), used[2]))
             else:
                 # Nothing says when a skill was installed, but it was no later than its file's last change.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from evolvelint import portable
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.hosts.answers import SkillLoss
 from evolvelint.hosts.base import Catalog, SkillFate
@@ -137,7 +137,7 @@ def _is_hidden(reading: Reading) -> bool:
 
 
 def _location(host: OpenClaw, path: str) -> str:
-    location, home = os.path.join(host.workspace.root, path), host.environ.get("HOME", "").rstrip("/")
+    location, home = portable.join(host.workspace.root, path), portable.home_in(host.environ).rstrip("/")
     return f"~{location[len(home) :]}" if home and location.startswith(f"{home}/") else location
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from evolvelint import portable
 from evolvelint.hosts.openclaw import database, write_tool
 from evolvelint.hosts.openclaw.config import setting, texts
 from evolvelint.hosts.openclaw.installation import database_file, state_folder
@@ -28,7 +29,7 @@ class OpenClawRecords:
 
     def __init__(self, root: Path, state: str, environ: Mapping[str, str], enforced: bool) -> None:
         self.enforced = enforced
-        self._root, self._state, self._environ = os.path.realpath(root), state, environ
+        self._root, self._state, self._environ = portable.realpath(root), state, environ
         self._database = database_file(state)
         self._key = _sha256(os.fsencode(self._root))
         self._rows: dict[str, Any] | None = None
@@ -91,7 +92,7 @@ class OpenClawRecords:
         return write_tool.WriteTool(self._root, self._state, self._database, self._environ)
 
     def _is_file(self, path: str) -> bool:
-        return os.path.isfile(os.path.join(self._root, path))
+        return os.path.isfile(portable.join(self._root, path))
 
     def _record(self, path: str) -> dict[str, Any] | None:
         """None if there is none, and empty if it does not parse."""
@@ -116,7 +117,7 @@ def find_records(
 ) -> OpenClawRecords | None:
     """The first database that knows this workspace. Records outlive the config entry that named it."""
     # The folder around the workspace is the state of another user's OpenClaw.
-    states = dict.fromkeys([state, state_folder(environ), str(root.parent)] if environ else [])
+    states = dict.fromkeys([state, state_folder(environ), portable.text(root.parent)] if environ else [])
     enforced = _has_memory_plugin(settings)
     found = [OpenClawRecords(root, it, environ, enforced) for it in states if it and _may_hold_database(it)]
     return next((it for it in found if found[1:] and it._read_rows()), found[0] if found else None)
@@ -134,7 +135,7 @@ def _may_hold_database(state: str) -> bool:
     """True also for a state folder that we may not look into."""
     folder = os.path.dirname(path := database_file(state))
     is_closed = os.path.isdir(folder) and not os.access(folder, os.X_OK)
-    return os.path.isfile(path) or (is_closed and os.path.exists(os.path.join(state, "openclaw.json")))
+    return os.path.isfile(path) or (is_closed and os.path.exists(portable.join(state, "openclaw.json")))
 
 
 def _as_text(content: bytes) -> str:

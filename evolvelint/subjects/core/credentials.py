@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine import git
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
@@ -56,7 +57,7 @@ def credentials(
     workspace: Workspace, memory: Memory, hosts: Sequence[Host], environ: Mapping[str, str]
 ) -> list[Credential]:
     """Each distinct credential in each core, memory, backup, skill or config file that the user asked about."""
-    paths = sorted({*searched_files(memory, hosts), *_shared_configs(workspace, environ.get("HOME"))})
+    paths = sorted({*searched_files(memory, hosts), *_shared_configs(workspace, portable.home_in(environ))})
     return [credential for path in paths for credential in workspace.read(path).parsed(credentials_in)]
 
 
@@ -78,7 +79,7 @@ def _shared_configs(workspace: Workspace, home: str | None) -> Iterator[str]:
         if (repository := git.Git(file.parent)).available:
             is_private = bool(repository.ignored([file.name]))
         else:
-            is_private = str(workspace.root) == home or path.endswith(".local.json")
+            is_private = portable.text(workspace.root) == home or path.endswith(".local.json")
         if not is_private:
             yield path
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evolvelint import portable
 from evolvelint.engine.declarations import fixture
 from evolvelint.formats.document import utf16_units
 from evolvelint.hosts.base import FileFate, Host, MemoryLimit
@@ -112,7 +113,9 @@ def memory_sizes(memory: Memory, hosts: Sequence[Host], *, threshold_mb: float =
     # Size is beside the point for a file that its host leaves out as untrusted.
     untrusted = {fate.path for host in hosts for fate in host.files() if fate.cause == "untrusted"}
     loaders = {limit.path: host for host in reversed(hosts) if (limit := host.memory_limit())}
-    named = [path for path in loaders if memory.workspace.is_file(path) and not path.startswith(("/", "../"))]
+    named = [
+        path for path in loaders if memory.workspace.is_file(path) and not path.startswith((*portable.ROOTS, "../"))
+    ]
     files = {path: MemoryFile(memory, path, "main") for path in named} | {file.path: file for file in memory.mains}
     return {
         file.path: MemorySize(file, loaders.get(file.path), int(threshold_mb * MEGABYTE))

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from evolvelint import portable
 from evolvelint.formats.english import counted
 from evolvelint.formats.secrets import mask
 from evolvelint.formats.yaml_edit import render
@@ -34,7 +35,7 @@ class Listing:
         self._host, self._workspace, self._catalog = host, host.workspace, catalog
         self._index = f"{root}/{_INDEX}/{SKILL_FILE}"
         workspace = host.workspace
-        own = [path for path, _ in catalog.entries if not path.startswith(("/", "../", "~/"))]
+        own = [path for path, _ in catalog.entries if not path.startswith((*portable.ROOTS, "../", "~/"))]
         retired = {path for path in own if put_away_in(workspace, path)}
         self._sizes = {path: size for path, size in catalog.entries if path not in retired}
         self._size = catalog.size - sum(size for path, size in catalog.entries if path in retired)
@@ -62,7 +63,7 @@ class Listing:
         index, notes = Skill(self._workspace, self._index), self._notes()
         if index.document.exists and not index.description.startswith(_INDEX_LEAD):
             raise Skip(f"{self._index} is taken by another skill")
-        sees_all = any(path.startswith("/") for path in self._sizes)
+        sees_all = any(path.startswith(portable.ROOTS) for path in self._sizes)
         excess = self._size + _INDEX_ENTRY - self._sizes.get(self._index, 0) - _AIMS[sees_all] * self._catalog.limit
         chosen: list[Skill] = []
         free = (it for it in self._skills if it.path not in private and mask(it.description) == it.description)

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.layouts import ASSET_FOLDERS, PLUGIN_MARKS
@@ -131,7 +132,7 @@ def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host
         if "collection" in workspace.kinds and not host.skill_roots:
             continue
         if (workspace.scope is None or any(map(workspace.is_folder, workspace.scope))) and (catalog := host.catalog()):
-            own = [path for path, _ in catalog.entries if not path.startswith(("/", "../", "~/"))]
+            own = [path for path, _ in catalog.entries if not path.startswith((*portable.ROOTS, "../", "~/"))]
             roots = [path[: path.find("skills/") + len("skills")] for path in own if "skills/" in path]
             root = max(sorted(set(roots)), key=roots.count, default=".")
             if covers(workspace, root):
