@@ -89,6 +89,14 @@ def test_the_config_and_baseline_examples(example):
     assert "(L2)" in run("--select", "memory-size", cwd=example).stdout
 
 
+def test_the_examples_for_a_shared_repository_and_several_reports(example):
+    write(example.parent, {".evolvelint.yaml": blocks("docs/configuration.md", "yaml")[1]})
+    shutil.copytree(example, example.parent / "agents/ada")
+    done = shell(blocks("docs/formats.md", "sh")[1], example.parent)
+    assert (done.returncode, done.stderr, "agents/ada/MEMORY.md" in done.stdout) == (1, "", True)
+    assert all("agents/ada/MEMORY.md" in (example.parent / it).read_text() for it in ("report.sarif", "junit.xml"))
+
+
 def test_the_rules_page_is_fresh():
     generated = "\n".join(runpy.run_path(REPOSITORY / "tools/rules_page.py")["page"]()) + "\n"
     assert (REPOSITORY / "docs/rules.md").read_text() == generated, "run `make generated`"

@@ -26,6 +26,7 @@ class Pass:
         self.fixtures = Fixtures(session, workspace)
         self.findings: list[Finding] = []
         self.subjects: dict[Finding, Subjects] = {}  # what each finding's rule was looking at
+        self.accepted = 0  # how many more the baseline holds
         self.crashes: list[Crash] = []
         self.skipped: list[Skipped] = []
         self.unchecked: list[Skipped] = []  # those of `skipped` that apply here, but could not run
@@ -168,7 +169,9 @@ def _filtered(lint: Pass) -> list[Finding]:
     for implementation in plugins.implementations("evolvelint_filter_findings"):
         kept = plugins.call(implementation, _only_findings, findings=tuple(findings), workspace=workspace)
         findings = findings if kept is None else kept
-    return session.beyond_baseline(findings) if lint.rules else findings
+    new = session.beyond_baseline(findings) if lint.rules else findings
+    lint.accepted = len(findings) - len(new)
+    return new
 
 
 def _only_findings(answer: Iterable[Any]) -> list[Finding]:

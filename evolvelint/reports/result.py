@@ -59,7 +59,7 @@ class Result:
         self.fixes += other.fixes
         self.errors += [crash for crash in other.errors if crash not in self.errors]
         self.skipped += other.skipped
-        self.notices += other.notices
+        self.notices += [notice for notice in other.notices if notice not in self.notices]
         self.run_id = other.run_id or self.run_id
         self.diff += other.diff
         self._passes += other._passes

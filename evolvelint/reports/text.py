@@ -212,7 +212,8 @@ class _Text:
             yield not_recognised(result)
             return
         left = " left" if result.run_id else ""
-        gaps = self._gaps()
+        accepted = sum(lint.accepted for lint in result._passes)
+        gaps = (f" The baseline accepts {counted(accepted, 'finding')}." if accepted else "") + self._gaps()
         yield f"{self.paint(tally(result.findings), 'bold')}{left} in {setting(result)}.{gaps}{self._next_command()}"
 
     def _gaps(self) -> str:

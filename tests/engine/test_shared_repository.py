@@ -172,6 +172,8 @@ def test_the_configs_baseline_serves_every_command_and_clone(repository, monkeyp
     configured(repository, "baseline: accepted.json\n")
     assert main(["--write-baseline"]) == 0
     assert capsys.readouterr().out == "Accepted 4 findings in accepted.json.\n"
+    assert main([]) == 0
+    assert capsys.readouterr().out.endswith(" The baseline accepts 4 findings.\n")
     clone = shutil.copytree(repository, repository.with_name("clone"))
     monkeypatch.chdir(clone / ADA)
     assert [main(it) for it in ([], [OWN], [str(clone)], ["evolve"], ["--fix"], ["--no-baseline"])] == [0] * 5 + [1]
