@@ -34,24 +34,15 @@ def write(result: Result, files: dict[str, list[Session]]) -> int:
     for path, sessions in files.items():
         file = portable.abspath(path)
         is_configured = all(session.config.baseline == file for session in sessions)
-        # A file above the workspace serves its neighbours too, whose entries stay.
-        is_shared = is_configured and any(_is_shared(session, file) for session in sessions)
         names = {it.label: baseline.name_in(file, it.workspace.root) for it in sessions}
         findings = [finding for finding in result.findings if finding.workspace in names]
-        accepted = baseline.accepting(findings, names if is_shared or len(sessions) > 1 else {})
+        accepted = baseline.accepting(findings, names if is_configured or len(sessions) > 1 else {})
         if is_configured:
             accepted = _not_looked_at(path, sessions, names) | accepted
         emit(baseline.baseline_text(accepted), path)
         advice = f" in {path}." if is_configured else f". Report only new ones with: --baseline {path}"
         emit(wording.inert(f"Accepted {english.counted(len(findings), 'finding')}{advice}") + "\n")
     return 0
-
-
-def _is_shared(session: Session, file: str) -> bool:
-    return any(
-        it.baseline == file and (it.workspaces or Path(it.folder) != session.workspace.root)
-        for it in session.config_files
-    )
 
 
 def _not_looked_at(
@@ -88,6 +79,8 @@ def _configured(session: Session) -> str:
 
 def _require_replaceable(path: str) -> None:
     """`--write-baseline notes.md` reads as if it named a file to accept the findings of."""
+    if os.path.isdir(path):
+        raise UsageError(f"--write-baseline takes a file, and {path} is a folder; name a workspace before the flag")
     # A file that is named like a baseline may be replaced even if damaged, as by a merge.
     name = os.path.basename(portable.realpath(path))
     if os.path.isfile(path) and os.path.getsize(path) and ("baseline" not in name or name.endswith(".md")):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evolvelint import portable
+from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.disk import read_file
 from evolvelint.formats.jsonl import parse_json
 from evolvelint.formats.secrets import mask
@@ -42,9 +43,15 @@ def accepting(findings: Iterable[Finding], names: Mapping[str, str]) -> dict[Ent
 
 
 def name_in(baseline: str | os.PathLike[str], workspace: str | os.PathLike[str]) -> str:
-    """A workspace's path from the baseline's folder, which is the same in every clone; or else its folder's name."""
-    top, root = Path(portable.abspath(baseline)).parent, Path(portable.abspath(workspace))
+    """A workspace's path in the baseline's repository, which is the same in every clone; or else its folder's name."""
+    top, root = _top_of(baseline), Path(portable.abspath(workspace))
     return root.relative_to(top).as_posix() if root.is_relative_to(top) else root.name
+
+
+def _top_of(baseline: str | os.PathLike[str]) -> Path:
+    folders = Path(portable.abspath(baseline)).parents
+    marked = (it for it in folders if any(os.path.lexists(it / name) for name in (CONFIG_NAME, ".git")))
+    return next(marked, folders[0])
 
 
 def baseline_text(accepted: Mapping[Entry, Accepted]) -> str:
@@ -81,8 +88,8 @@ def filter_of(path: str | os.PathLike[str]) -> Callable[[list[Finding]], list[Fi
     def places(workspace: str) -> list[tuple[str, str]]:
         """Each name that entries may have for a workspace, and what their paths then begin with."""
         name, folder = name_in(path, workspace), os.path.basename(portable.abspath(workspace))
-        # Older files have only the folder's name, unless that is another workspace beside the file.
-        older = [] if os.path.isdir(portable.join(os.path.dirname(path), folder)) else [(folder, "")]
+        # Older files have only the folder's name, unless that is the path of another workspace.
+        older = [] if os.path.isdir(_top_of(path) / folder) else [(folder, "")]
         # A folder that is judged by itself, as by the guard, may have been accepted as a part of one above.
         parts = name.split("/")
         above = [("/".join(parts[:at]) or ".", "/".join([*parts[at:], ""])) for at in range(len(parts))]

@@ -80,7 +80,7 @@ def files_reaching(workspace: Workspace) -> list[Config]:
     for path in configs_above(workspace.root):
         config = _load(path)
         # A folder that is left out above, such as a sample, is on its own when someone names it.
-        if _leaves_out(config, workspace.root):
+        if not workspace._found_from_above and _leaves_out(config, workspace.root):
             break
         found.append(config)
     return found[::-1]

@@ -83,6 +83,7 @@ def test_the_root_config_holds_whatever_is_named(repository, named):
 def test_an_excluded_workspace_is_on_its_own_when_it_is_named(repository):
     configured(repository, "exclude: [agents/bo/]\nignore: [skill-*]\n")
     assert len(found(BO)) == 2
+    assert found("agents/bo") == {}
 
 
 @pytest.mark.parametrize("border", ["repository", "home"])
@@ -193,6 +194,15 @@ def test_accepting_in_one_workspace_neither_covers_nor_drops_anothers(repository
     (repository / ADA / OWN).write_text(SKILL)
     main([ADA, "--write-baseline"])
     assert len(json.loads((repository / "accepted.json").read_text())["findings"]) == 2
+
+
+def test_a_baseline_in_a_subfolder_serves_a_clone_of_another_name(repository, monkeypatch):
+    write(configured(repository, "baseline: ci/accepted.json\n"), {"ci/accepted.json": "", OWN: BROKEN})
+    assert (main(["--write-baseline", ADA]), main(["--write-baseline"])) == (2, 0)
+    entries = json.loads((repository / "ci/accepted.json").read_text())["findings"]
+    assert {it["workspace"] for it in entries} == {".", ADA, BO}
+    monkeypatch.chdir(shutil.copytree(repository, repository.with_name("clone")))
+    assert main([]) == 0
 
 
 def test_entries_that_name_only_a_workspaces_folder_still_count(repository):
