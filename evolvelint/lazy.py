@@ -50,4 +50,8 @@ class _DeferredModule(ModuleType):
 
 
 def _real(module: _DeferredModule) -> ModuleType:
-    return import_module(ModuleType.__getattribute__(module, "__name__"))
+    own = ModuleType.__getattribute__(module, "__dict__")
+    if "real" not in own:
+        own["real"] = import_module(own["__name__"])
+    real: ModuleType = own["real"]
+    return real

@@ -140,6 +140,10 @@ class Workspace:
             return False
         return self.scope is None or any(contains(named, path) for named in self.scope)
 
+    def _reaches_into(self, folder: str) -> bool:
+        """Whether the user asked about a folder, or about anything in it."""
+        return self.scope is None or any(contains(it, folder) or contains(folder, it) for it in self.scope)
+
     def _host(self, name: str) -> Any:
         """A host's reading of this view, whether or not it is targeted. None if it is not available."""
         if name not in self._hosts:

@@ -99,6 +99,8 @@ def _next_date(text: str, start: int, end: int) -> Dated | None:
 def _written_out(text: str, start: int, year: re.Match[str]) -> Dated | None:
     """The English date or range that ends with this year."""
     before = text[start : year.start()].replace("\xa0", " ").replace("\u202f", " ")
+    if not any(map(before.lower().__contains__, _MONTHS)):
+        return None
     if found := _compiled(_MONTH_FIRST).search(before):
         month, day, last_month, last_day = found.groups()
     elif found := _compiled(_DAY_FIRST).search(before):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import codecs
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, AnyStr, TypeVar
 
 from evolvelint.formats import frontmatter, json_file, markdown, toml_file
 from evolvelint.model import Edit, Span
@@ -186,3 +186,9 @@ class Document:
             line = data.count(b"\n", 0, error.start) + 1
             self._problem = f"is not valid {'UTF-8' if codec == 'utf-8' else 'UTF-16'} (line {line})"
             return data.decode(codec, "replace")
+
+
+def offsets_of(text: AnyStr, part: AnyStr) -> Iterator[int]:
+    offset = -1
+    while (offset := text.find(part, offset + 1)) >= 0:
+        yield offset

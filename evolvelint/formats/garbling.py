@@ -14,7 +14,11 @@ _AS_LATIN_1 = {ord(char): byte for byte in range(0x80, 0xA0) for char in bytes([
 _LATIN_SIGN = r"[Â-ô][\x80-\xbfŒ-˜–-›€™]"
 # What UTF-8 for an accent, a dash, an emoji or a run of another script turns into. Real words seldom look like this.
 _SURELY_LATIN = r"(?<![A-ZÀ-Þ])[ÃÄÅ][\x80-\xbf]|Â[\xa0-\xbf]|â[\x80-\x9e]|ð\x9f|ï¼|(?:[Â-ï][\x80-\xbf]{1,2}){2}"
-_GBK_SIGN = rb"[\xe3-\xe9][\x80-\xbf]{2}[\xe3-\xe9\xef][\x80-\xbf]|\xe2[\x80\x86\x9c](?:\?|[\x93-\xa6][a-z])|\xf0\x9f"
+_LATIN_SIGN_IN_UTF8 = rb"\xc3[\x82-\xb4][\xc2\xc5-\xcb\xe2]"  # wider, and far quicker
+# Signs of UTF-8 in a text's GBK bytes. Each starts with a fixed byte, which makes the search quick.
+_GBK_SIGNS = (rb"\xe2[\x80\x86\x9c](?:\?|[\x93-\xa6][a-z])", rb"\xf0\x9f")
+_ALIKE = bytes.maketrans(bytes([*range(0x80, 0xC0), *range(0xE3, 0xEA)]), b"\x80" * 0x40 + b"\xe3" * 7)
+_TWO_CHARACTERS = rb"\xe3\x80\x80[\xe3\xef]\x80"  # of three bytes each, in bytes that were made alike
 _UTF8_CHARACTER = rb"[\xe2-\xe9\xef][\x80-\xbf]{2}|\xf0\x9f[\x80-\xbf]{2}"
 _CUT_CHARACTER = rb"[\xe2-\xe9\xef][\x80-\xbf]\?"
 _GBK_PAIR = rb"([\x81-\xfe][\x40-\x7e\x80-\xfe]|\x80)|[\x81-\xff]"
@@ -44,7 +48,8 @@ def garbled_lines(text: str) -> list[Garbled]:
     """In order. Doubtful lines count only beside a sure one, and a line that talks of encodings proves nothing."""
     if text.isascii() and "????" not in text:
         return []
-    finders = [_read_as_latin] * bool(re.search(_LATIN_SIGN, text)) + [_read_as_gbk] * _may_be_gbk(text)
+    data = text.encode(errors="replace")
+    finders = [_read_as_latin] * _may_be_latin(text, data) + [_read_as_gbk] * _may_be_gbk(text, data)
     has_holes = "\ufffd" in text or "锟斤拷" in text or "????" in text
     if not finders and not has_holes:
         return []
@@ -99,8 +104,16 @@ def _read_as_latin(index: int, line: str) -> tuple[Garbled, bool] | None:
     return (Garbled(index, "Latin-1"), True) if len(sure) >= _LEAST_CHARACTERS else None
 
 
-def _may_be_gbk(text: str) -> bool:
-    return bool(re.search("[\u4e00-\u9fff]", text) and re.search(_GBK_SIGN, _gbk_bytes(text)))
+def _may_be_latin(text: str, utf8: bytes) -> bool:
+    return b"\xc3" in utf8 and bool(re.search(_LATIN_SIGN_IN_UTF8, utf8) and re.search(_LATIN_SIGN, text))
+
+
+def _may_be_gbk(text: str, utf8: bytes) -> bool:
+    # Chinese characters are told by their UTF-8, since a pattern for their range is slow to compile.
+    if not (any(lead in utf8 for lead in range(0xE5, 0xEA)) or re.search(rb"\xe4[\xb8-\xbf]", utf8)):
+        return False
+    data = _gbk_bytes(text)
+    return bool(re.search(_TWO_CHARACTERS, data.translate(_ALIKE)) or any(re.search(it, data) for it in _GBK_SIGNS))
 
 
 def _read_as_gbk(index: int, line: str) -> tuple[Garbled, bool] | None:

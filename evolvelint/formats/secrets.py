@@ -7,8 +7,10 @@ could match.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from evolvelint.formats.document import offsets_of
 
 MASK = "[masked]"
 SECRETS_FOLDER = ".secrets"  # where a fix keeps a credential: private to its owner, and never shown
@@ -66,6 +68,9 @@ _KEY_LABELS = "(?:api|access|private|app)[ _-]?key|secret(?:[ _-]?key)?|token|т
 _LABELS = "|".join((_KEY_LABELS, *_PASSWORD_WORDS))
 PASSWORD_SIGNS = ("pass", "pw", *(word for word in _PASSWORD_WORDS if "pass" not in word))
 _LABEL_SIGNS = ("key", "secret", "token", "bearer ", "токен", "ключ", "钥", "鑰", "令牌", *PASSWORD_SIGNS)
+# Every label starts with one of these.
+_KEY_STARTS = ("api", "access", "private", "app", "secret", "token", "токен", "ключ", "密", "秘", "金", "令牌")
+_PASSWORD_STARTS = (*PASSWORD_SIGNS, "mot de passe")
 _ASSIGNMENT = rf"(?i)({_LABELS})[*`\"' ]{{0,4}}[:=：][*`\"' \t]{{0,6}}([!#-&*-+.-:=?-Z^_a-z~-]{{8,200}}+)"
 # A password may hold almost any sign, but `&name=` starts the next field of a query.
 _PASSWORD = (
@@ -159,22 +164,35 @@ def _is_slug(word: str) -> bool:
 
 
 def _labelled(text: str) -> Iterator[Secret]:
-    lowered = text.lower()
+    lowered = text.replace("İ", "i").lower()  # the one letter whose small form is longer, and would shift offsets
     if not any(sign in lowered for sign in _LABEL_SIGNS):
         return
-    matches = re.finditer(_BEARER, text) if "bearer " in lowered else ()
-    assigned = re.finditer(_ASSIGNMENT, text) if ":" in text or "=" in text or "：" in text else ()
-    for match in (*assigned, *matches):
+    passwords = _starts(lowered, _PASSWORD_STARTS)
+    assigns = ":" in text or "=" in text or "：" in text
+    assigned = _matches(_ASSIGNMENT, text, passwords + _starts(lowered, _KEY_STARTS)) if assigns else ()
+    for match in (*assigned, *_matches(_BEARER, text, _starts(lowered, ["bearer "]))):
         if _looks_random(value := match[2].rstrip(".:*")):
             yield Secret("a credential", match.start(2), match.start(2) + len(value), match[1].lower())
-    if any(sign in lowered for sign in PASSWORD_SIGNS):
-        yield from _passwords(text)
-    if "|" in text:
+    yield from _passwords(text, passwords)
+    if text.startswith("|") or "\n|" in text:
         yield from _in_tables(text)
 
 
-def _passwords(text: str) -> Iterator[Secret]:
-    for match in re.finditer(_PASSWORD, text):
+def _starts(text: str, words: Iterable[str]) -> list[int]:
+    return [start for word in words if word in text for start in offsets_of(text, word)]
+
+
+def _matches(pattern: str, text: str, starts: list[int]) -> Iterator[re.Match[str]]:
+    """As `re.finditer`, for a pattern that can match only at `starts`. Trying it everywhere takes ten times as long."""
+    end = 0
+    for start in sorted(starts):
+        if start >= end and (match := re.compile(pattern).match(text, start)):
+            end = match.end()
+            yield match
+
+
+def _passwords(text: str, starts: list[int]) -> Iterator[Secret]:
+    for match in _matches(_PASSWORD, text, starts):
         label, value = match[1].lower(), match[3].rstrip(".:,;)]}*\\")
         is_quoted = text[match.start(3) - 1] in "`\"'" and text.startswith(text[match.start(3) - 1], match.end())
         # Between quotes, and in a language with a full stop of its own, a dot at the end is part of it.

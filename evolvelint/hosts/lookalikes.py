@@ -32,7 +32,7 @@ def in_skill_roots(host: Host, roots: Iterable[str]) -> Iterator[entries.Entry]:
         if not listed:
             yield from links_as_text(workspace, "skill", [root])
         paths = {f"{root}/{name}": kind for name, kind in listed.items() if not name.startswith(".")}
-        for path in paths:
+        for path in filter(workspace._reaches_into, paths):
             if paths[path] == "folder":
                 yield from _without_skill_file(workspace, path)
             elif links := list(links_as_text(workspace, "skill", [path])):

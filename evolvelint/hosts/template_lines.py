@@ -17,13 +17,17 @@ def own_lines(text: str) -> Iterator[tuple[int, str]]:
     text = re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         words = _words(line)
-        if words and not re.match(_HEADING_OR_FENCE, line) and checksum(line) not in _template_lines():
+        if words and not re.match(_HEADING_OR_FENCE, line) and _checksum(words) not in _template_lines():
             yield number, words
 
 
 def checksum(line: str) -> str:
     """How data/template-lines.txt records a line."""
-    return f"{zlib.crc32(_words(line).encode(errors='replace')):08x}"
+    return _checksum(_words(line))
+
+
+def _checksum(words: str) -> str:
+    return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
 def _words(line: str) -> str:

@@ -22,11 +22,11 @@ from evolvelint.hosts.openclaw import (
     skill_metadata,
     skill_usage,
     skills,
+    trust,
 )
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
 from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
-from evolvelint.hosts.openclaw.trust import OpenClawRecords, find_records
 from evolvelint.hosts.skill_host import SkillHost
 
 if TYPE_CHECKING:
@@ -145,9 +145,10 @@ class OpenClaw(SkillHost):
         return self._configured.get(name, self.limits[name].value)
 
     def faults(self) -> Sequence[Fault]:
-        if "openclaw" not in self.workspace.kinds:
+        roots = list(filter(self.workspace._reaches_into, self.skill_roots))
+        if not roots or "openclaw" not in self.workspace.kinds:
             return ()
-        return [fault for it in lookalikes.in_skill_roots(self, self.skill_roots) for fault in it.faults]
+        return [fault for it in lookalikes.in_skill_roots(self, roots) for fault in it.faults]
 
     def files(self) -> Sequence[FileFate]:
         return self._injection.files
@@ -173,7 +174,7 @@ class OpenClaw(SkillHost):
     def memory_warnings(self) -> Sequence[Finding]:
         return list(dreaming.warnings(self))
 
-    def trust_records(self) -> OpenClawRecords | None:
+    def trust_records(self) -> trust.OpenClawRecords | None:
         return self._trust_records
 
     def logs(self) -> skill_usage.SkillUsageTable | None:
@@ -196,8 +197,8 @@ class OpenClaw(SkillHost):
         return skills.skills(self)
 
     @cached_property
-    def _trust_records(self) -> OpenClawRecords | None:
-        return find_records(self.workspace.root, self.state, self.settings, self.environ)
+    def _trust_records(self) -> trust.OpenClawRecords | None:
+        return trust.find_records(self.workspace.root, self.state, self.settings, self.environ)
 
     @cached_property
     def _logs(self) -> skill_usage.SkillUsageTable | None:

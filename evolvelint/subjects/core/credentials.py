@@ -12,13 +12,13 @@ from evolvelint.engine import git
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import markdown
-from evolvelint.formats.document import Document
+from evolvelint.formats.document import Document, offsets_of
 from evolvelint.formats.secrets import LONG_WORD, PASSWORD_SIGNS, Secret, find_secrets, is_password, word_classes
 from evolvelint.hosts.base import Host
 from evolvelint.model import Span
 from evolvelint.subjects.agent_files import files_of_kinds
 from evolvelint.subjects.applies import has_memory
-from evolvelint.subjects.core.texts import agent_texts, offsets_of, utf8_bytes
+from evolvelint.subjects.core.texts import agent_texts, utf8_bytes
 from evolvelint.subjects.memory.files import Memory, own_folders
 
 __all__ = ["Credential"]
@@ -106,7 +106,7 @@ def memory_copies(memory: Memory) -> list[str]:
 
 def credentials_in(document: Document) -> Sequence[Credential]:
     first: dict[str, Secret] = {}
-    for secret in secrets_in(document):
+    for secret in document.parsed(secrets_in):
         first.setdefault(document.text[secret.start : secret.end], secret)
     return tuple(Credential(place_of(document, it), it.kind, not it.label) for it in first.values())
 
@@ -153,7 +153,8 @@ def _excerpts(data: bytes) -> Iterator[bytes]:
         cells.append(start)
     lowered = data.lower()
     for sign in _PASSWORD_SIGNS:  # a password can be short
-        for start in offsets_of(lowered, sign):
+        # Looking for one byte is many times quicker, and rules out the signs in other scripts.
+        for start in offsets_of(lowered, sign) if sign[0] in lowered and sign[1] in lowered else ():
             if re.search(rb"\d", data[start : start + 80]):
                 yield data[_lead(classes, start) : start + 80]
             cells.append(start)

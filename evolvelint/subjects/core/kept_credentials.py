@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import markdown
@@ -28,11 +29,11 @@ def places_of(values: Iterable[str], text: str) -> Iterator[re.Match[str]]:
     """Where the text has one of these credentials, with or without its label."""
     if not (present := sorted((value for value in values if value in text), key=len, reverse=True)):
         return
-    found = {secret.start for secret in find_secrets(text)}
+    found = cache(lambda: {secret.start for secret in find_secrets(text)})
     for match in re.finditer("|".join(map(re.escape, present)), text):
         neighbours = text[max(match.start() - 1, 0) : match.start()] + text[match.end() : match.end() + 1]
         is_whole = len(match[0]) >= 20 or not re.search("[A-Za-z0-9]", neighbours)
-        if match.start() in found or (is_whole and len(match[0]) >= _UNMISTAKABLE and not match[0].isdigit()):
+        if (is_whole and len(match[0]) >= _UNMISTAKABLE and not match[0].isdigit()) or match.start() in found():
             yield match
 
 

@@ -15,10 +15,10 @@ from urllib.parse import quote, unquote
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
-from evolvelint.formats.document import Document
+from evolvelint.formats.document import Document, offsets_of
 from evolvelint.hosts.base import Host
 from evolvelint.subjects.applies import TEMP_FOLDERS
-from evolvelint.subjects.core.texts import agent_texts, offsets_of, skill_roots, utf8_bytes
+from evolvelint.subjects.core.texts import agent_texts, skill_roots, utf8_bytes
 from evolvelint.subjects.memory.files import Memory
 
 __all__ = ["TempFile", "TempFolder", "trash_path"]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import AnyStr
+from collections.abc import Callable, Sequence
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
@@ -50,9 +49,3 @@ def agent_texts(listing: Callable[[str], Sequence[str]], memory: Memory, hosts: 
 def utf8_bytes(document: Document) -> bytes:
     """A file's content, to be searched without decoding all of it."""
     return document.text.encode() if document.encoding.startswith("utf-16") else document.data
-
-
-def offsets_of(text: AnyStr, part: AnyStr) -> Iterator[int]:
-    offset = -1
-    while (offset := text.find(part, offset + 1)) >= 0:
-        yield offset

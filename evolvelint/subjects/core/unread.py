@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evolvelint.formats.document import Document
+from evolvelint.hosts import template_lines
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.template_lines import own_lines
 
 
 class Unread(NamedTuple):
@@ -22,11 +22,11 @@ class Unread(NamedTuple):
 
 def unread_instructions(hosts: Sequence[Host]) -> Iterator[Unread]:
     for host in hosts:
-        lost = host.lost_instructions()
+        lost = {path: why for path, why in host.lost_instructions().items() if host.workspace.in_scope(path)}
         loaded = set(_loaded_lines(host)) if lost else set()
         for path, reason in lost.items():
-            document = host.workspace.read(path)
-            if lines := [number for number, words in own_lines(_body(document)) if words not in loaded]:
+            own = template_lines.own_lines(_body(host.workspace.read(path)))
+            if lines := [number for number, words in own if words not in loaded]:
                 yield Unread(path, host, reason, lines)
 
 
@@ -40,5 +40,5 @@ def _loaded_lines(host: Host) -> Iterator[str]:
     for fate in host.files():
         if fate.status in ("whole", "truncated"):
             cut = {number for first, last in fate.lost_lines for number in range(first, last + 1)}
-            lines = own_lines(host.workspace.read(fate.path).text)
+            lines = template_lines.own_lines(host.workspace.read(fate.path).text)
             yield from (words for number, words in lines if number not in cut)

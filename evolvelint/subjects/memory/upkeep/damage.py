@@ -37,7 +37,12 @@ _LEFT_OUT = (
 _CHINESE_STUB = r"(?:其余|其餘|其他|以下|以上|原有|后续|之前)的?(?:内容|內容|部分|记录)?(?:保持)?(?:不变|不變|省略)"
 # What OpenClaw shows where it cuts a file. On disk, it means that the agent wrote back what it was shown.
 _HOST_CUT = r"truncated read \w+ md for full content"
-_STUB = f"{_THE_REST}{_LEFT_OUT}|{_CHINESE_STUB}|{_HOST_CUT}"
+# Each pattern with the ways in which it can end, so that it is compiled only for a line that may match.
+_STUBS = {
+    _THE_REST + _LEFT_OUT: ("unchanged", "omitted", "the same", "as before", "as is", "brevity", "here"),
+    _CHINESE_STUB: ("不变", "不變", "省略"),
+    _HOST_CUT: ("content",),
+}
 _SET_OFF_STUB = rf"(?:keep )?{_THE_REST}(?: (?:goes )?here| preserved)?|(?:{_TEXT} )?(?:unchanged|omitted for brevity)"
 _LONGEST_STUB = 100
 
@@ -141,4 +146,5 @@ def _is_stub(line: str) -> bool:
     if not trails_off and re.match(r"([-*+]|\d+\.) +\w|>? ?[\"“「]", line):
         return False
     words = " ".join(re.findall(r"[^\W_]+", line))
-    return bool(re.fullmatch(_STUB, words) or (trails_off and re.fullmatch(_SET_OFF_STUB, words)))
+    patterns = [pattern for pattern, ends in _STUBS.items() if words.endswith(ends)] + [_SET_OFF_STUB] * trails_off
+    return any(re.fullmatch(pattern, words) for pattern in patterns)

@@ -63,7 +63,7 @@ def uncommitted(watched: Watched, git: Git, revision: str) -> Step:
         raise Skip("git has no commit to compare with")
     changes = []
     for path, old in committed.items():
-        if watched.kind(path) and workspace.in_scope(path):
+        if workspace.in_scope(path) and watched.kind(path):
             new = versions.blob_id(workspace, path, like=old)
             if new != old and (not new or workspace.read(path).readable):
                 changes.append(Change(path, old, new))
