@@ -6,7 +6,6 @@ import argparse
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any, NoReturn
 
 from evolvelint import __version__
@@ -16,6 +15,14 @@ from evolvelint.engine.catalogue import Command
 from evolvelint.model import UsageError
 from evolvelint.subjects.agent_files import TEXTS, names_of
 
+_ABOUT = """Say what an AI agent's workspace has lost, and repair it. The options below are those of `check`;
+`evolvelint COMMAND --help` lists another command's."""
+_FIRST_STEPS = """first steps, in your agent's workspace or project:
+  evolvelint                       see what is wrong
+  evolvelint --diff --level 1      see the repairs, and write nothing
+  evolvelint --fix --level 1       make them; `evolvelint undo` takes them back
+  evolvelint init --skill --hook   set up the agent skill and the write guard"""
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -23,6 +30,12 @@ class Parser(argparse.ArgumentParser):
         if message.startswith("unrecognized arguments"):
             advice = suggest.did_you_mean(message.split()[2].partition("=")[0], self._option_string_actions)
         raise UsageError(message + (advice or f"; see {self.prog} --help"))
+
+
+class _Help(argparse.RawDescriptionHelpFormatter):
+    def add_usage(self, usage: Any, actions: Any, groups: Any, prefix: Any = None) -> None:
+        """Leaves out the optional flags, which are listed right below."""
+        super().add_usage(usage, [it for it in actions if it.required or not it.option_strings], [], prefix)
 
 
 class MarkedPath(str):
@@ -45,12 +58,13 @@ def as_typed(word: str) -> str:
 def parser_for(command: str, commands: Mapping[str, Command] = CATALOGUE.commands) -> Parser:
     width = max(map(len, commands)) + 1
     listing = "commands:\n" + "".join(f"  {name:{width}} {it.summary}\n" for name, it in commands.items())
+    flags = "[COMMAND] [options]" if command == "check" else "[options]"
     parser = Parser(
         prog="evolvelint" if command == "check" else f"evolvelint {command}",
-        description=commands[command].summary,
-        epilog=listing if command == "check" else None,
+        description=f"{_ABOUT}\n\n{listing}" if command == "check" else commands[command].summary,
+        epilog=_FIRST_STEPS if command == "check" else None,
         # A fixed width spares argparse importing shutil to measure the terminal.
-        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=100),
+        formatter_class=lambda prog: _Help(f"{prog} {flags}", width=100),
         allow_abbrev=False,
     )
     add = parser.add_argument_group("shared options").add_argument

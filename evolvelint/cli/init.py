@@ -16,7 +16,6 @@ from evolvelint.cli.console import emit
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config, configs_above
 from evolvelint.engine.session import Session
-from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.english import either, listed
 from evolvelint.hosts.hooks import Step, protocol_of
 from evolvelint.model import Create, UsageError
@@ -84,7 +83,7 @@ def _plans(sessions: Sequence[Session], arguments: argparse.Namespace) -> list[t
     # A folder such as the home holds several workspaces, and some, such as a memory folder, take no skill.
     served = [session for session in sessions if hosts[session]] or sessions
     roots = {session: _skill_roots(session, hosts[session]) if arguments.skill else [] for session in served}
-    return [(it, [*(_skill(it.workspace, root) for root in roots[it]), *hooks.get(it, ())]) for it in served]
+    return [(it, [*(_skill(it, hosts[it], root) for root in roots[it]), *hooks.get(it, ())]) for it in served]
 
 
 def _config(session: Session, hosts: Sequence[str]) -> list[Step]:
@@ -127,12 +126,15 @@ def _skill_roots(session: Session, names: Sequence[str]) -> list[str]:
     return sorted(roots)
 
 
-def _skill(workspace: Workspace, root: str) -> Step:
-    path = f"{root}/evolvelint/SKILL.md"
+def _skill(session: Session, names: Sequence[str], root: str) -> Step:
+    workspace, path = session.workspace, f"{root}/evolvelint/SKILL.md"
     text = files("evolvelint").joinpath("data/skill/SKILL.md").read_text(encoding="utf-8")
     if not workspace.exists(path):
-        warning = "" if shutil.which("evolvelint") else " First put evolvelint on the agent's PATH; it is not on yours."
-        return Step("the agent skill", path, Create(path, text), f'Say "execute evolution" to your agent.{warning}')
+        readers = (host for name in names if (host := session.registry.host(name)) and root in host.skill_roots)
+        notes = ['Say "execute evolution" to your agent.', *(host.advice.get("skill-start") for host in readers)]
+        if not shutil.which("evolvelint"):
+            notes.append("First put evolvelint on the agent's PATH; it is not on yours.")
+        return Step("the agent skill", path, Create(path, text), " ".join(filter(None, notes)))
     if workspace.read(path).text.replace("\r\n", "\n") == text:
         return Step("the agent skill", path, None, "is already installed.")
     return Step("the agent skill", path, None, "differs from this version's and was left; move it away to reinstall.")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 USAGE_ERROR, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
 _FLAGS_WITH_VALUES = ("--host", "--format", "--now", "--config", "-o", "--option", "-p", "--plugin", "--output")
+_FLAGS_TAKEN_FOR_COMMANDS = ("help", "version", "fix", "diff")
 
 
 def run() -> NoReturn:
@@ -88,6 +89,8 @@ def _choose_command(argv: list[str]) -> tuple[str, list[str], Mapping[str, Comma
         return f"{word} {second}", argv[:index] + argv[index + 2 :], commands
     if (command := commands.get(word)) and (not command.accepts or command.accepts(argv[index + 1 :])):
         return word, rest, commands
+    if is_unknown and index == 0 and word in _FLAGS_TAKEN_FOR_COMMANDS:
+        raise model.UsageError(f"no such command, file or folder: '{word}'; did you mean '--{word}'?")
     if is_unknown and index == 0 and word.isalpha() and (advice := suggest.did_you_mean(word, commands)):
         raise model.UsageError(f"no such command, file or folder: '{word}'{advice}")
     return "check", argv, commands

@@ -29,7 +29,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _listing(registry: Registry, style: str) -> str:
     rules = [describe_rule(registry, id) for id in registry.rule_ids]
-    rows = [["rule", "severity", "fix", "from", "finds"]]
+    rows = [["rule", "severity", "fix", "from", "about"]]
     for rule in rules:
         levels = " ".join(dict.fromkeys(f"L{fixer['level']}" for fixer in rule["fixers"]))
         severity = rule["severity"] + ("" if rule["enabled"] else " (off)")

@@ -137,6 +137,8 @@ class _Report:
             yield "- No fix was tried, since the owner has not resumed them"
         elif self.result.errors:
             yield "- Nothing was changed, and the pass did not run in full"
+        elif any(fix.status == "skipped" and concerns_a_skill(fix) for fix in self.result.fixes):
+            yield "- No file was changed: a pass leaves the repair of skills to you"
         elif self.faults or self.proposals or self.evolution.withheld:
             yield "- Nothing needed doing at this level, and no file was changed"
         else:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evolvelint import portable
 from evolvelint.formats.data_file import KeyPath
+from evolvelint.hosts.answers import Load
 from evolvelint.hosts.configs.files import ConfigFile, approved
 from evolvelint.hosts.configs.shapes import LITERAL, Checked, Misfit, members, misfits, named, shown, value_at
 
@@ -55,6 +56,11 @@ class StateFile(ConfigFile):
 
     kind = "server"
     refusal = "refuse to start"
+
+    @property
+    def loads(self) -> list[Load]:
+        """Every installation has this file, so it is listed only for its servers or its fault."""
+        return super().loads if self.refused or self._parts else []
 
     def judge(self) -> StateFile:
         if self.parses(may_be_empty=True):

@@ -24,7 +24,9 @@ class Codex(SkillHost):
     version = "0.177.3"
     hooks = "evolvelint.hosts.codex.protocol:CodexHooks"
     advice: ClassVar[Mapping[str, str]] = {
-        "file-overridden": "remove AGENTS.override.md, unless it is meant to switch these instructions off"
+        "file-overridden": "remove AGENTS.override.md, unless it is meant to switch these instructions off",
+        # By default its model sees no descriptions, so a phrase alone does not lead it to a skill.
+        "skill-start": 'In Codex, put "$evolvelint" before it.',
     }
     limits: ClassVar[Mapping[str, Limit]] = {
         "project_doc_max_bytes": Limit(
