@@ -26,3 +26,13 @@ def test_no_import_leads_back_to_its_own_module():
     graph = {name: set(own_imports(ast.parse(path.read_bytes()))) for name, path in SOURCES.items()}
     order = list(graphlib.TopologicalSorter(graph).static_order())
     assert order.index("evolvelint.model") < order.index("evolvelint.runner")
+
+
+def test_no_function_imports_a_module_of_ours():
+    functions = (
+        (name, node)
+        for name, path in SOURCES.items()
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.FunctionDef)
+    )
+    assert [f"{name}.{node.name}" for name, node in functions if any(own_imports(node))] == []

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from evolvelint.engine.own_files import cache_home, key_of
+
 # Names the workspace and each folder outside it whose text the cache holds, with a NUL between them.
 _SOURCES = "sources"
-
-
-def cache_home(environ: Mapping[str, str]) -> Path | None:
-    """The folder of all our caches. None without a home, as under `--no-home`."""
-    if os.path.isabs(base := environ.get("XDG_CACHE_HOME", "")):
-        return Path(base, "evolvelint")
-    return Path(home, ".cache", "evolvelint") if (home := environ.get("HOME") or environ.get("USERPROFILE")) else None
 
 
 def open_cache(root: Path, environ: Mapping[str, str], outside: Iterable[Path] = ()) -> Path | None:
@@ -50,7 +44,7 @@ def cache_paths(root: Path, environ: Mapping[str, str], outside: Iterable[Path] 
 
 
 def _name_for(root: Path) -> str:
-    return hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:16]
+    return key_of(root)[:16]
 
 
 def _sources_of(folder: Path) -> list[str]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import shlex
-import tempfile
 from pathlib import Path
 from typing import Any
+
+from evolvelint.engine.own_files import replace_whole, state_file
 
 MOST_FAILURES = 3
 _VERSION = 1
@@ -19,10 +19,8 @@ class Breaker:
     """Its state lies outside the workspace, where neither the agent's file tools nor a checkout resets it."""
 
     def __init__(self, root: Path) -> None:
-        home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-        name = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:32]
         self._root = root
-        self._path = Path(home, "evolvelint", "breakers", f"{name}.json")
+        self._path = state_file("breakers", root)
 
     @property
     def cause(self) -> str | None:
@@ -69,7 +67,4 @@ class Breaker:
         return state if is_known and all(type(it) is int for it in state.values()) else None
 
     def _save(self, state: dict[str, Any]) -> None:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=self._path.parent, delete=False) as file:
-            json.dump(state | {"version": _VERSION}, file)
-        os.replace(file.name, self._path)
+        replace_whole(self._path, json.dumps(state | {"version": _VERSION}).encode())

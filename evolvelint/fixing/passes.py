@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-import os
 import re
-import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 from evolvelint.engine.git import Git
+from evolvelint.engine.own_files import replace_whole, state_file
 from evolvelint.engine.workspace import Workspace
 
+_FOLDER = "passes"
 _VERSION = 1
 
 
@@ -25,7 +23,7 @@ def previous_pass(workspace: Workspace, git: Git, logs: str, *, home: bool) -> s
     if not git.available or not (head := _head(git)):
         return None
     with suppress(OSError, ValueError, LookupError, TypeError):
-        record = json.loads(_place(workspace.root).read_bytes()) if home else {}
+        record = json.loads(state_file(_FOLDER, workspace.root).read_bytes()) if home else {}
         if record["version"] == _VERSION and re.fullmatch("[0-9a-f]{40,64}", commit := record["commit"]):
             if commit == head:
                 return None
@@ -38,19 +36,10 @@ def previous_pass(workspace: Workspace, git: Git, logs: str, *, home: bool) -> s
 def record_pass(git: Git, now: datetime) -> None:
     """Raises `OSError`. The record lies outside the workspace, where no checkout changes it."""
     if git.available and (head := _head(git)):
-        place = _place(git.root)
-        place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=place.parent, delete=False) as file:
-            json.dump({"version": _VERSION, "commit": head, "time": now.isoformat(timespec="seconds")}, file)
-        os.replace(file.name, place)
+        record = {"version": _VERSION, "commit": head, "time": now.isoformat(timespec="seconds")}
+        replace_whole(state_file(_FOLDER, git.root), json.dumps(record).encode())
 
 
 def _head(git: Git) -> str:
     """Git keeps its first answer, so a commit made during the pass is left to the next."""
     return (git.run("rev-parse", "--verify", "--quiet", "HEAD^0") or b"").decode().strip()
-
-
-def _place(root: Path) -> Path:
-    home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    name = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:32]
-    return Path(home, "evolvelint", "passes", f"{name}.json")

@@ -11,8 +11,9 @@ from evolvelint import portable
 from evolvelint.engine.workspace import Workspace, contains
 from evolvelint.formats.document import Document
 from evolvelint.hosts import copies
+from evolvelint.hosts.answers import SkillReading
 from evolvelint.hosts.base import SkillFate
-from evolvelint.hosts.skill_reading import SKILL_FILE, Reading
+from evolvelint.hosts.skill_reading import SKILL_FILE
 
 Owner = TypeVar("Owner")
 T = TypeVar("T")
@@ -175,7 +176,7 @@ def too_deep(root: str, path: str, limit: int) -> SkillFate | None:
     return ignored(path, "too-deep", f'it lies {depth} folders below "{root}", and the search ends at {limit}')
 
 
-def fates(workspace: Workspace, places: Places, read: Callable[[Document], Reading]) -> list[SkillFate]:
+def fates(workspace: Workspace, places: Places, read: Callable[[Document], SkillReading]) -> list[SkillFate]:
     """Each placed file's fate and, in a collection, that of every other skill by its content."""
     found = [fate or read(workspace.read(path)).fate(path) for path, fate in places.items()]
     if "collection" in workspace.kinds:

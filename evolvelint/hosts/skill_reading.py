@@ -7,18 +7,14 @@ from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import SkillLoss, SkillReading
 
 SKILL_FILE = "SKILL.md"
+NO_DESCRIPTION = SkillLoss("no-description", "it has no description", key="description")
 
 
-Loss = SkillLoss
-Reading = SkillReading
-NO_DESCRIPTION = Loss("no-description", "it has no description", key="description")
+def dropped(cause: str, reason: str) -> SkillReading:
+    return SkillReading(losses=(SkillLoss(cause, reason),))
 
 
-def dropped(cause: str, reason: str) -> Reading:
-    return Reading(losses=(Loss(cause, reason),))
-
-
-def unreadable(document: Document, *, strict: bool = False) -> Reading | None:
+def unreadable(document: Document, *, strict: bool = False) -> SkillReading | None:
     """The end of a file that cannot be read as UTF-8. A `strict` reader also stops at a bad byte or a BOM."""
     if not document.readable:
         return dropped("unreadable", f"the file {document.problem}")
@@ -31,18 +27,18 @@ def unreadable(document: Document, *, strict: bool = False) -> Reading | None:
     return None
 
 
-def read_strictly(workspace: Workspace, document: Document) -> Reading:
+def read_strictly(workspace: Workspace, document: Document) -> SkillReading:
     if refused := unreadable(document):
         return refused
     if document.frontmatter.state == "invalid":
         return dropped("invalid-yaml", "the frontmatter is not valid YAML")
     if document.frontmatter.state != "ok":
-        return Reading(losses=(no_block(document.text),))
+        return SkillReading(losses=(no_block(document.text),))
     fields = document.frontmatter.tree.value or {}
     name, description = (
         it.strip() if isinstance(it := fields.get(key), str) else "" for key in ("name", "description")
     )
-    return Reading(
+    return SkillReading(
         name or folder_name(workspace, document.path), description, () if description else (NO_DESCRIPTION,), fields
     )
 
@@ -51,9 +47,11 @@ def over_limit(what: str, size: int, limit: int, unit: str = "characters") -> st
     return f"{what} {size:,} {unit}, and the limit is {limit:,}"
 
 
-def no_block(text: str) -> Loss:
+def no_block(text: str) -> SkillLoss:
     unclosed = text.startswith("---")
-    return Loss("no-frontmatter", 'the frontmatter lacks its closing "---"' if unclosed else "it has no frontmatter")
+    return SkillLoss(
+        "no-frontmatter", 'the frontmatter lacks its closing "---"' if unclosed else "it has no frontmatter"
+    )
 
 
 def is_plain(document: Document) -> bool:

@@ -12,6 +12,7 @@ from evolvelint.engine.session import Session
 from evolvelint.fixing.journal import Digest, Journal
 from evolvelint.formats import phrases
 from evolvelint.formats.phrases import Phrase
+from evolvelint.formats.vocabulary import GRAMMAR
 from evolvelint.model import UsageError
 from evolvelint.rights import runs
 from evolvelint.rights.eraser import Eraser, text_of
@@ -25,9 +26,7 @@ _SHORTEST_TEXT = 3  # letters and digits. A Chinese character counts as two
 # So many different lines, and so large a share of all the lines of memory, are no longer one fact.
 _TOO_BROAD = ((10, 0.5), (50, 0.1))
 _COMMON_WORDS = """
-a about after all also an and any are as at be been but by can did do for from had has have he her his i if in into is
-it its me my no not of on one or our she so that the their them then there they this to was we were what when which who
-will with would you your md memory memories note notes user archive backups topics daily feedback project reference
+no not one md memory memories note notes user archive backups topics daily feedback project reference
 forgotten 的 了 是 在 我 你 他 她 们 們 这 這 那 个 個 和 有 不 一 就 也 都 要
 """
 
@@ -158,6 +157,6 @@ def _checked(text: str) -> Phrase:
         raise UsageError("say what to forget: the text has no letter or digit")
     letters = "".join(phrase.words)
     is_short = len(letters) + len(re.findall(f"[{phrases.UNSPACED}]", letters)) < _SHORTEST_TEXT
-    if is_short or set(_COMMON_WORDS.split()).issuperset(phrase.words):
+    if is_short or GRAMMAR.union(_COMMON_WORDS.split()).issuperset(phrase.words):
         raise UsageError("that text is too broad, as almost any line could hold it; give more of it")
     return phrase

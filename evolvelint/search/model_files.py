@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from evolvelint.engine.caches import cache_home
+from evolvelint.engine.own_files import cache_home
 from evolvelint.model import UsageError
 
 REPOSITORY, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"

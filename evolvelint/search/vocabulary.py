@@ -1,13 +1,13 @@
 """What the search knows of English and Chinese."""
 
-_GRAMMAR = """
-a about above after again all also am an and any are aren as at be because been before being below between both but by
-can could couldn d did didn do does doesn doing don done down during each either else ever few for from further had
-has hasn have haven having he her here hers herself him himself his how i if in into is isn it its itself just let ll
-m many may me might more most much must my myself no nor not of off on once only or other our ours out over own please
-re s same shall she should so some such t than that the their theirs them themselves then there these they this those
-through to too under until up us ve very was wasn we were weren what when where which while who whom whose why will
-with would wouldn you your yours yourself
+from evolvelint.formats.vocabulary import GRAMMAR
+
+_MORE_GRAMMAR = """
+above again am aren because before being below between both could couldn d didn does doesn doing don done down during
+each either else ever few further hasn haven having here hers herself him himself how isn itself just let ll m many
+may might more most much must myself no nor not off once only other ours out over own please re s same shall should
+some such t than theirs themselves these those through too under until up us ve very wasn weren where while whom whose
+why wouldn yours yourself
 """
 # Words with which one greets, agrees, or asks about anything at all. They are often rare in notes, and would then pass
 # for telling ones.
@@ -40,7 +40,9 @@ buy/bought/purchase begin/began/start finish/complete fix/repair ill/sick
 two/2 three/3 four/4 five/5 six/6 seven/7 eight/8 nine/9 ten/10
 """
 
-COMMON = frozenset([*_GRAMMAR.split(), *"的了是吗呢吧啊呀么嗎麼什哪我你他她它们們这這那在和与與把被就都也很请請怎"])
+COMMON = frozenset(
+    [*GRAMMAR, *_MORE_GRAMMAR.split(), *"的了是吗呢吧啊呀么嗎麼什哪我你他她它们們这這那在和与與把被就都也很请請怎"]
+)
 ASKING = frozenset([*_ASKING.split(), *"帮幫下个個些有还還记記得说說过過要想能给給一好谢謝不"])
 _FORMS = {word: group.split("/") for group in (_IRREGULAR + _SAME).split() for word in group.split("/")}
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from evolvelint import portable
+from evolvelint.engine import disk
 
 # `rm -r /` must not make the agent wait. The nearest files come first, and core files lie near the top.
 MAX_ENTRIES_LISTED = 20_000
@@ -42,9 +43,7 @@ def text_of(path: str) -> str | None:
     """A file's text; None if it is missing, unreadable or not a regular file."""
     if not os.path.isfile(path):
         return None
-    from evolvelint.engine.disk import read_file
-
-    document = read_file(path)
+    document = disk.read_file(path)
     return document.text if document.readable else None
 
 

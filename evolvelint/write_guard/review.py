@@ -12,6 +12,7 @@ from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import with_contents, with_unsaved
 from evolvelint.model import Finding
+from evolvelint.reports import text as reports_text
 from evolvelint.write_guard.roles import is_sample_skill, is_scratch
 
 # This rule compares a file with git, while the guard must compare it with what is on disk.
@@ -72,12 +73,10 @@ def _is_about_size(finding: Finding) -> bool:
 
 def _added(findings: Sequence[Finding], before: Pass, after: Pass) -> list[Finding]:
     """Pair each old finding with a new one, the surest pairs first, as an edit moves lines and changes numbers."""
-    from evolvelint.reports.text import fault_of
-
     keys: list[Callable[[Finding, Pass], object]] = [
-        lambda it, lint: (fault_of(it), it.message, _line_of(it, lint)),
-        lambda it, lint: (fault_of(it), _line_of(it, lint)),
-        lambda it, lint: fault_of(it),
+        lambda it, lint: (reports_text.fault_of(it), it.message, _line_of(it, lint)),
+        lambda it, lint: (reports_text.fault_of(it), _line_of(it, lint)),
+        lambda it, lint: reports_text.fault_of(it),
     ]
     old, new = before.findings, list(findings)
     for key in keys:

@@ -18,7 +18,7 @@ from rights_support import NOTE, SECRET, lived_in, memory, traces
 from support import COMMAND, WORKSPACE, commit_all, run, snapshot, write
 
 import evolvelint
-from evolvelint.subjects.memory.forgotten import is_forgotten
+from evolvelint.subjects.memory.forgotten import without_forgotten
 
 
 @pytest.fixture(autouse=True)
@@ -150,7 +150,7 @@ def test_what_was_forgotten_is_no_loss_until_that_is_undone(tmp_path):
     assert memory("forget", SECRET, root, "--yes") == 0
     assert evolvelint.check(root, select=["memory-loss"]).findings == []
     lines = ["* about the bill", "An older line on quillon **VEXMOOR**.", "- Swept up.", "- Quillon alone."]
-    assert [is_forgotten(evolvelint.open_workspace(root), it) for it in lines] == [True, True, False, False]
+    assert [without_forgotten(evolvelint.open_workspace(root), it) for it in lines] == ["", "", *lines[2:]]
     evolvelint.undo(root)
     write(root, {NOTE: "- Swept up.\n"})
     assert [it.rule for it in evolvelint.check(root, select=["memory-loss"]).findings] == ["memory-loss"]
@@ -189,7 +189,7 @@ def test_one_that_was_undone_stays_undone_when_its_run_is_pruned(tmp_path):
     run_id = evolvelint.undo(root).run_id
     compact(root)
     assert not (root / ".evolvelint/runs" / run_id).exists()
-    assert not is_forgotten(evolvelint.open_workspace(root), SECRET)
+    assert without_forgotten(evolvelint.open_workspace(root), SECRET) == SECRET
 
 
 def test_in_a_code_project_notes_and_instructions_lose_it_and_the_code_stays(tmp_path):

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evolvelint.formats.document import Document
-from evolvelint.hosts import entries, lookalikes
+from evolvelint.hosts import entries
 from evolvelint.hosts.answers import Budget, Fault, Load
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code import arguments, listing
-from evolvelint.hosts.claude_code.entry_sources import judged_sources
+from evolvelint.hosts.claude_code.entry_sources import judged_sources, unread_entry
 from evolvelint.hosts.claude_code.skills import examine
 from evolvelint.hosts.claude_code.sources import Source, sources
 from evolvelint.hosts.entries import Entry
@@ -78,11 +78,8 @@ def _winners(host: Host) -> dict[str, str]:
 
 
 def _examine(host: Host, source: Source, document: Document) -> Entry:
-    if link := next(lookalikes.links_as_text(host.workspace, _KIND, [source.path]), None):
-        return link
-    if len(document.data) > (limit := host.limit("entry_file_bytes")):
-        reason = f"it has {len(document.data):,} bytes, and the limit is {limit:,}"
-        return entries.dropped(_KIND, document.span, "size", reason, advice="move its details to another file")
+    if unread := unread_entry(host, _KIND, document):
+        return unread
     undecoded = entries.encoding_slip(document)
     if undecoded and not document.readable:
         return entries.dropped(_KIND, document.span, "unreadable", undecoded[0])

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from evolvelint.hosts import entries
+from evolvelint.formats.document import Document
+from evolvelint.hosts import entries, lookalikes
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code import plugin_folders, sources
 from evolvelint.hosts.claude_code.settings import config_folder, json_object
@@ -52,3 +53,13 @@ def _of_plugin(host: Host, name: str, folder: str) -> Iterator[Source]:
         for path in entries.files_below(host.workspace, root):
             if path.endswith(".md"):
                 yield Source(path, f"{name}:{path[len(root) + 1 : -3].replace('/', ':')}", plugin=name)
+
+
+def unread_entry(host: Host, kind: str, document: Document) -> entries.Entry | None:
+    """The fate of a subagent or command that is a link checked out as text, or is too large to be read."""
+    if link := next(lookalikes.links_as_text(host.workspace, kind, [document.path]), None):
+        return link
+    if len(document.data) > (limit := host.limit("entry_file_bytes")):
+        reason = f"it has {len(document.data):,} bytes, and the limit is {limit:,}"
+        return entries.dropped(kind, document.span, "size", reason, advice="move its details to another file")
+    return None

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from evolvelint import portable
 from evolvelint.formats.document import utf16_units
+from evolvelint.hosts.answers import SkillReading
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.claude_code.scoping import WAITS_FOR_PATHS, waits_for_paths
 from evolvelint.hosts.claude_code.settings import settings
 from evolvelint.hosts.claude_code.skills import examine, listed_text
 from evolvelint.hosts.claude_code.sources import Source, sources
 from evolvelint.hosts.skill_files import ignored, once
-from evolvelint.hosts.skill_reading import Reading, is_true
+from evolvelint.hosts.skill_reading import is_true
 from evolvelint.hosts.surroundings import is_outside, shortened, view_of
 
 # The size of each description that the host brings itself, as measured in a real turn.
@@ -40,7 +41,7 @@ _UNLISTED = ("off", "user-invocable-only")
 
 class _Entry(NamedTuple):
     source: Source
-    reading: Reading
+    reading: SkillReading
     override: str
     winner: str | None  # the file that has its name already
     is_listed: bool
@@ -97,7 +98,7 @@ def _entries(host: Host) -> list[_Entry]:
     return entries
 
 
-def _offers_itself(source: Source, reading: Reading) -> bool:
+def _offers_itself(source: Source, reading: SkillReading) -> bool:
     fields = reading.fields
     if not reading.loads or is_true(fields.get("disable-model-invocation")):
         return False

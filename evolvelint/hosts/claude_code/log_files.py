@@ -5,13 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from evolvelint.engine.caches import open_cache
+from evolvelint.engine.own_files import replace_whole
 from evolvelint.formats.jsonl import MAX_LINE_BYTES
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code.log_rows import LogCounts, digest
@@ -99,9 +99,7 @@ def _load(path: Path) -> dict[str, Any]:
 def _save(path: Path, logs: dict[str, Any]) -> None:
     body = json.dumps(logs, separators=(",", ":")).encode()
     with suppress(OSError):
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.writelines([_header(body), b"\n", body])
-        os.replace(file.name, path)
+        replace_whole(path, _header(body) + b"\n" + body)
 
 
 def _header(body: bytes) -> bytes:

@@ -10,18 +10,10 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document, utf16_units
 from evolvelint.formats.yaml_edit import quoted
 from evolvelint.formats.yaml_tree import parse_block, under_indented
+from evolvelint.hosts.answers import SkillLoss, SkillReading
 from evolvelint.hosts.base import Host, SkillFate
 from evolvelint.hosts.skill_files import Places, files_under, ignored, misnamed, once, project_roots, too_deep
-from evolvelint.hosts.skill_reading import (
-    NO_DESCRIPTION,
-    Loss,
-    Reading,
-    dropped,
-    folder_name,
-    is_plain,
-    no_block,
-    over_limit,
-)
+from evolvelint.hosts.skill_reading import NO_DESCRIPTION, dropped, folder_name, is_plain, no_block, over_limit
 from evolvelint.hosts.text import JS_SPACE, head_of
 
 _ROOT = ".claude/skills"
@@ -30,25 +22,25 @@ _IGNORES_ALL = "ignore all the frontmatter"
 _BODY_LINE_CHARS = 100
 
 
-def examine(host: Host, document: Document) -> Reading:
+def examine(host: Host, document: Document) -> SkillReading:
     if not document.readable:
         return dropped("unreadable", f"the file {document.problem}")
     name = folder_name(host.workspace, document.path)
     if document.encoding.startswith("utf-16"):
-        loss = Loss("encoding", "the file is UTF-16, not UTF-8", "list a garbled description", fatal=False)
-        return Reading(name, _first_line(document.data[:2000].decode("utf-8", "replace")), (loss,))
+        loss = SkillLoss("encoding", "the file is UTF-16, not UTF-8", "list a garbled description", fatal=False)
+        return SkillReading(name, _first_line(document.data[:2000].decode("utf-8", "replace")), (loss,))
     fields, body_start, losses = parse_frontmatter(document)
     value = fields.get("description")
     description = value.strip(JS_SPACE) if isinstance(value, str) else _scalar_text(value)
     if not description:
         if not losses or losses[0].cause == "dashes":
             losses += (NO_DESCRIPTION._replace(effect=_LISTS_BODY, fatal=False),)
-        return Reading(name, _first_line(document.text[body_start:]), losses, fields)
+        return SkillReading(name, _first_line(document.text[body_start:]), losses, fields)
     if (size := utf16_units(listed_text(description, fields))) > (limit := host.limit("skill_description_chars")):
         what = "the description and `when_to_use` have" if fields.get("when_to_use") else "the description has"
         reason = over_limit(what, size, limit)
-        losses += (Loss("description-cap", reason, "cut the description", "description", fatal=False),)
-    return Reading(name, description, losses, fields)
+        losses += (SkillLoss("description-cap", reason, "cut the description", "description", fatal=False),)
+    return SkillReading(name, description, losses, fields)
 
 
 @once
@@ -68,7 +60,7 @@ def _place(workspace: Workspace, root: str, path: str, depth: int) -> SkillFate 
     return too_deep(root, path, depth) or misnamed(path)
 
 
-def parse_frontmatter(document: Document) -> tuple[Mapping[str, Any], int, tuple[Loss, ...]]:
+def parse_frontmatter(document: Document) -> tuple[Mapping[str, Any], int, tuple[SkillLoss, ...]]:
     """The fields, where the body starts, and what was lost on the way."""
     frontmatter, text = document.frontmatter, document.text
     if is_plain(document):
@@ -81,12 +73,12 @@ def parse_frontmatter(document: Document) -> tuple[Mapping[str, Any], int, tuple
     fields = _load(block)
     if fields is None:
         fields = _load(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), _with_values_quoted(block)))
-    losses: tuple[Loss, ...] = ()
+    losses: tuple[SkillLoss, ...] = ()
     if frontmatter.state == "ok" and fields != (frontmatter.tree.value or {}):
         effect = _IGNORES_ALL if fields is None else "lose what follows"
-        losses = (Loss("dashes", '"---" ends the frontmatter early', effect, fatal=False),)
+        losses = (SkillLoss("dashes", '"---" ends the frontmatter early', effect, fatal=False),)
     elif fields is None:
-        losses = (Loss("invalid-yaml", "the frontmatter is not valid YAML", _IGNORES_ALL, fatal=False),)
+        losses = (SkillLoss("invalid-yaml", "the frontmatter is not valid YAML", _IGNORES_ALL, fatal=False),)
     return fields or {}, end + len("---"), losses
 
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evolvelint.formats.document import Document, utf16_units
-from evolvelint.hosts import entries, lookalikes
+from evolvelint.hosts import entries
 from evolvelint.hosts.answers import Fault, Load
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code import subagent_keys
-from evolvelint.hosts.claude_code.entry_sources import subagent_sources
+from evolvelint.hosts.claude_code.entry_sources import subagent_sources, unread_entry
 from evolvelint.hosts.claude_code.skills import parse_frontmatter
 from evolvelint.hosts.claude_code.sources import Source
 from evolvelint.hosts.entries import Entry
@@ -34,11 +34,8 @@ def subagents(host: Host) -> list[Entry]:
 
 
 def _examine(host: Host, source: Source, document: Document) -> Entry:
-    if link := next(lookalikes.links_as_text(host.workspace, _KIND, [source.path]), None):
-        return link
-    if len(document.data) > (limit := host.limit("entry_file_bytes")):
-        reason = f"it has {len(document.data):,} bytes, and the limit is {limit:,}"
-        return entries.dropped(_KIND, document.span, "size", reason, advice="move its details to another file")
+    if unread := unread_entry(host, _KIND, document):
+        return unread
     if undecoded := entries.encoding_slip(document):
         return _refused(source, entries.Slip(document.span, "encoding", *undecoded), loads_anyway=document.readable)
     fields, _, losses = parse_frontmatter(document)

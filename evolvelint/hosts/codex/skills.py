@@ -9,7 +9,7 @@ from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.formats.yaml_tree import Node, parse_block
-from evolvelint.hosts.answers import SkillLoss
+from evolvelint.hosts.answers import SkillLoss, SkillReading
 from evolvelint.hosts.base import Host, SkillFate
 from evolvelint.hosts.skill_files import (
     Places,
@@ -22,28 +22,20 @@ from evolvelint.hosts.skill_files import (
     project_roots,
     too_deep,
 )
-from evolvelint.hosts.skill_reading import (
-    NO_DESCRIPTION,
-    Reading,
-    folder_name,
-    is_plain,
-    no_block,
-    over_limit,
-    unreadable,
-)
+from evolvelint.hosts.skill_reading import NO_DESCRIPTION, folder_name, is_plain, no_block, over_limit, unreadable
 
 ROOTS = (".agents/skills", ".codex/skills")
 _TYPED_KEYS = {"name": "name", "description": "no-description", "metadata": "metadata"}  # each with its cause
 _ESCAPE = SkillLoss("escape", 'a character is written as two "\\u" escapes, which its YAML parser refuses')
 
 
-def examine(host: Host, document: Document) -> Reading:
+def examine(host: Host, document: Document) -> SkillReading:
     if refused := unreadable(document, strict=True):
         return refused
     root = document.frontmatter.tree.root
     if not is_plain(document) or (losses := _wrong_types(root)) or any(escaped_pairs(document.text, root)):
         if isinstance(parsed := _parse(document.text), SkillLoss):
-            return Reading(losses=(parsed,))
+            return SkillReading(losses=(parsed,))
         root, losses = parsed, _wrong_types(parsed)
     nodes = {key: pair[1] for key in ("name", "description") if (pair := root.pair(key))} if root else {}
     name = _one_line(nodes.get("name")) or folder_name(host.workspace, document.path)
@@ -55,7 +47,7 @@ def examine(host: Host, document: Document) -> Reading:
     elif len(description) > (limit := host.limit("skill_description_chars")):
         reason = over_limit("the description has", len(description), limit)
         losses.append(SkillLoss("description-cap", reason, "cut the description", "description", fatal=False))
-    return Reading(name, description, tuple(losses), root.value if root else {})
+    return SkillReading(name, description, tuple(losses), root.value if root else {})
 
 
 @once

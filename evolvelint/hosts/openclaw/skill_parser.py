@@ -7,10 +7,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from evolvelint.formats import json5
 from evolvelint.formats.document import Document
 from evolvelint.formats.yaml_edit import quoted
 from evolvelint.formats.yaml_tree import CONTROL_CHARACTER, Node, parse_block, under_indented
-from evolvelint.hosts.skill_reading import Loss, is_plain, no_block
+from evolvelint.hosts.answers import SkillLoss
+from evolvelint.hosts.skill_reading import is_plain, no_block
 from evolvelint.hosts.text import JS_SPACE
 
 _NAMESPACES = ("openclaw", "clawdbot")
@@ -51,7 +53,7 @@ class Fields:
         return below[1].replace("\r", "").strip(JS_SPACE) if below else ""
 
 
-def parse_fields(document: Document) -> Fields | Loss:
+def parse_fields(document: Document) -> Fields | SkillLoss:
     frontmatter = document.frontmatter
     if is_plain(document):
         return Fields(document.text[frontmatter.start : frontmatter.end], frontmatter.tree.value or {})
@@ -70,14 +72,12 @@ def parse_fields(document: Document) -> Fields | Loss:
         if (retried := _with_line_quoted(attempt, offset, problem)) in (None, attempt):
             break
         attempt = retried or ""
-    return Loss("invalid-yaml", f"the frontmatter is not valid YAML: {problem}")
+    return SkillLoss("invalid-yaml", f"the frontmatter is not valid YAML: {problem}")
 
 
 def read_manifest(metadata: str) -> Mapping[str, Any] | None:
     """The gating and install data: the `metadata` text parsed again, as JSON5."""
-    from evolvelint.formats.json5 import parse_json5
-
-    value = parse_json5(metadata).value
+    value = json5.parse_json5(metadata).value
     found = (value.get(name) for name in _NAMESPACES) if isinstance(value, dict) else ()
     return next((manifest for manifest in found if isinstance(manifest, dict)), None)
 

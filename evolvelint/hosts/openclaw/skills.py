@@ -9,22 +9,14 @@ from typing import TYPE_CHECKING
 
 from evolvelint import portable
 from evolvelint.formats.document import Document, utf16_units
-from evolvelint.hosts.answers import SkillLoss
+from evolvelint.hosts.answers import SkillLoss, SkillReading
 from evolvelint.hosts.base import Catalog, SkillFate
 from evolvelint.hosts.openclaw.installed_skills import installed_skills
 from evolvelint.hosts.openclaw.skill_gates import switched_off, unmet_need
 from evolvelint.hosts.openclaw.skill_parser import parse_fields
 from evolvelint.hosts.openclaw.skill_roots import collation_key, places_by_root
 from evolvelint.hosts.skill_files import Places, fates, ignored, once
-from evolvelint.hosts.skill_reading import (
-    NO_DESCRIPTION,
-    Reading,
-    dropped,
-    folder_name,
-    is_true,
-    over_limit,
-    unreadable,
-)
+from evolvelint.hosts.skill_reading import NO_DESCRIPTION, dropped, folder_name, is_true, over_limit, unreadable
 from evolvelint.hosts.text import head_of
 
 if TYPE_CHECKING:
@@ -38,17 +30,19 @@ _SHORTEST_DESCRIPTION = 4
 _ESCAPES = {"&": 4, "<": 3, ">": 3, '"': 5, "'": 5}
 
 
-def examine(host: OpenClaw, document: Document) -> Reading:
+def examine(host: OpenClaw, document: Document) -> SkillReading:
     if refused := unreadable(document):
         return refused
     if (size := len(document.data)) > (limit := host.limit("skill_file_bytes")):
         return dropped("size", over_limit("the file has", size, limit, "bytes"))
     fields = parse_fields(document)
     if isinstance(fields, SkillLoss):
-        return Reading(losses=(fields,))
+        return SkillReading(losses=(fields,))
     if not (description := fields.text("description")):
-        return Reading(losses=(NO_DESCRIPTION,))
-    return Reading(fields.text("name") or folder_name(host.workspace, document.path), description, (), fields.values)
+        return SkillReading(losses=(NO_DESCRIPTION,))
+    return SkillReading(
+        fields.text("name") or folder_name(host.workspace, document.path), description, (), fields.values
+    )
 
 
 @once
@@ -132,7 +126,7 @@ def _offered(host: OpenClaw) -> Iterator[SkillFate]:
             yield reading.fate(skill.location)
 
 
-def _is_hidden(reading: Reading) -> bool:
+def _is_hidden(reading: SkillReading) -> bool:
     return is_true(reading.fields.get("disable-model-invocation"))
 
 

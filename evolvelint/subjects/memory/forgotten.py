@@ -52,11 +52,6 @@ class Forgetting(NamedTuple):
         return (index for index, key in enumerate(map(_line_words, lines)) if key and self.hash_of(key) in hashes)
 
 
-def is_forgotten(workspace: Workspace, line: str) -> bool:
-    """Whether the owner had this line, or some text in it, forgotten on purpose."""
-    return without_forgotten(workspace, line) != line
-
-
 def without_forgotten(workspace: Workspace, text: str) -> str:
     """The text with each forgotten line left empty, so that line numbers hold. Raises `CannotRun`."""
     if not (entries := forgettings(workspace)):

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 from evolvelint.formats.document import Document
 from evolvelint.formats.english import clause
+from evolvelint.hosts.answers import SkillLoss
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_models import default_host, names_of, reading_of
-from evolvelint.hosts.skill_reading import Loss
 from evolvelint.model import Finding, Severity, Span
 from evolvelint.subjects.kinds import COLLECTION_HOSTS, STRICTEST_HOSTS
 from evolvelint.subjects.skills.skill import Skill
 
 __all__ = ["harm_from", "say", "would_harm"]
 
-Losses = Sequence[tuple[Host, Loss]]
+Losses = Sequence[tuple[Host, SkillLoss]]
 
 
 class Harm(NamedTuple):

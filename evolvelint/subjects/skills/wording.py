@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise, takewhile
 from evolvelint.formats.document import Document
 from evolvelint.formats.markdown import Block, Markdown
 from evolvelint.formats.secrets import mask
+from evolvelint.formats.vocabulary import CJK_LETTERS
 from evolvelint.formats.yaml_edit import quoted, render, without_fence
 from evolvelint.formats.yaml_tree import CONTROL_CHARACTER
 from evolvelint.model import Edit
@@ -48,7 +49,7 @@ _FIELDS = {
     "table": r"(?m)(?<=\n)\|([^|\n]++)\|([^|\n]++)\|[ \t\r]*+$",
     "html": r"<(description)>([^<]++)</\1>",
 }
-_WIDE = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_WIDE = f"[{CJK_LETTERS}]"
 _SENTENCE_END = r"[。！？]+[”」）)]?|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]+[\"”)]?(?=\s|$)"
 _LONGEST = 1024  # the lowest cap of any host
 _COMFORTABLE = 300  # every skill's description spends the catalogue's budget

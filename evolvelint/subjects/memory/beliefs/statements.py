@@ -9,6 +9,7 @@ from typing import NamedTuple
 from evolvelint.formats import phrases
 from evolvelint.formats.document import Document
 from evolvelint.formats.markdown import parse_markdown
+from evolvelint.formats.vocabulary import GRAMMAR
 from evolvelint.model import Span
 from evolvelint.subjects.memory.files import Memory, is_regular
 
@@ -16,11 +17,9 @@ _BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])\s+")
 _TABLE_RULE = re.compile(r"[ \t]*\|?[ \t:]*-{2,}[-|: \t]*\s*$")
 _LONGEST = 2000
 _FILLER_WORDS = """
-a about after again all also an and any are as at be been but by can could did do does for from had has have he her his
-i if in into is it its just me my of on once one or our said says she should so still than that the their them then
-there they this to today too us was we were what when which who will with would you your
+again could does just once one said says should still than today too us
 """
-_FILLER = frozenset(_FILLER_WORDS.split())
+_FILLER = GRAMMAR.union(_FILLER_WORDS.split())
 
 
 class Statement(NamedTuple):
