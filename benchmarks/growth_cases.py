@@ -53,9 +53,7 @@ def settings(head: str, item: str, tail: str) -> Case:
 
 FACT = "- The WORD kiln takes NUM minutes to cool.\n"
 NOTE = "memory/2026-11-30.md"
-LEARNING = (
-    "## [LRN-20260101-NUM] kiln\n\n**Logged**: DAY\n**Status**: {}\n\n### Summary\n{}\n\n### Suggested Action\nWait.\n\n"
-)
+LEARNING = "## [LRN-20260101-NUM] kiln\n\n**Logged**: DAY\n**Status**: {}\n\n### Summary\n{}\n\n### Suggested Action\nWait.\n\n"
 HOOK = json.dumps({"matcher": "bash", "hooks": [{"type": "command", "command": "./WORD.sh"}]})
 SUBAGENT = "---\nname: WORD\ndescription: Use when: the WORD kiln is hot\n---\nWait.\n"
 READERS = (("memory", "recall", "kiln minutes"), ("memory", "profile"), ("memory", "forget", "glaze", "--yes"))
@@ -107,8 +105,12 @@ CASES = {
     "trailing commas": settings('{"env": {\n', '"WORD": [1,],\n', '"a": 1}}'),
     "deep settings": settings("", '{"a": [', ""),
     "hooks": settings('{"hooks": {"PreToolUse": [\n', f"{HOOK},\n", f"{HOOK}]}}}}"),
-    "a long hook": settings('{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "', "./WORD.sh; ", '"}]}]}}'),
-    "servers": Case(one(CLAUDE, ".mcp.json", '"WORD": {"url": "https://WORD.invalid"},\n', '{"mcpServers": {', '"a": {}}}')),
+    "a long hook": settings(
+        '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "', "./WORD.sh; ", '"}]}]}}'
+    ),
+    "servers": Case(
+        one(CLAUDE, ".mcp.json", '"WORD": {"url": "https://WORD.invalid"},\n', '{"mcpServers": {', '"a": {}}}')
+    ),
     "TOML tables": Case(one(CODEX, ".codex/config.toml", '[mcp_servers.WORD]\ncomand = "WORD"\n')),
     "TOML keys": Case(one(CODEX, ".codex/config.toml", "WORD.a = [NUM]\n")),
     "JSON comments": Case(one(GEMINI, ".gemini/settings.json", '// WORD\n"WORD": NUM,\n', "{", '"a": 1}')),
@@ -117,7 +119,9 @@ CASES = {
     "Codex instructions": Case(one(CODEX, "AGENTS.md", f"## The WORD kiln\n\n{FACT}\n")),
     "subagents": Case(many(CLAUDE, ".claude/agents/WORD.md", SUBAGENT)),
     "namesakes": Case(many(CLAUDE, ".claude/agents/WORD.md", SUBAGENT.replace("name: WORD", "name: kiln"))),
-    "a long subagent": Case(one(CLAUDE, ".claude/agents/a.md", "user: WORD\n", "---\nname: a\ndescription: A: b\n", "---\n")),
+    "a long subagent": Case(
+        one(CLAUDE, ".claude/agents/a.md", "user: WORD\n", "---\nname: a\ndescription: A: b\n", "---\n")
+    ),
     "a subagent's tools": Case(
         one(CLAUDE, ".claude/agents/a.md", "WORD, ", "---\nname: a\ndescription: A\ntools: ", "Read\n---\n")
     ),

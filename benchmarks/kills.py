@@ -1,7 +1,8 @@
-"""Kill fixes and undos at random moments beside a live writer, recover, and count the lines that went astray."""
+"""Kill fixes and undos at random steps beside a live writer, recover, and count the lines that went astray."""
 
 import argparse
 import gc
+import itertools
 import multiprocessing
 import os
 import random
@@ -10,13 +11,15 @@ import signal
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 
 import evolvelint
 from evolvelint import Append, Edit, Finding, Workspace
+from evolvelint.fixing import system
 
 MOVED = "an old entry\n"
 ORIGINAL = f"first\n{MOVED}last\n"
@@ -37,34 +40,43 @@ def archive(workspace: Workspace) -> Iterator[Edit | Append]:
     yield Append("archive/old.md", MOVED, "notes.md")
 
 
-def run(root: Path, command: str, die_after: float = 0) -> None:
-    """The timer starts when writing does. Its signal has no handler, so the process ends with no clean-up."""
-
-    def while_writing() -> Iterator[None]:
-        signal.setitimer(signal.ITIMER_REAL, die_after)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-
-    hook = evolvelint.hookimpl(wrapper=True)(while_writing)
-    plugin = SimpleNamespace(rule=old_entry, fixer=archive, evolvelint_commit=hook, evolvelint_undo=hook)
+def run(root: Path, command: str) -> None:
     if command == "fix":
-        evolvelint.fix(root, plugins=[plugin], select=["archive"])
+        evolvelint.fix(root, plugins=[SimpleNamespace(rule=old_entry, fixer=archive)], select=["archive"])
     else:
-        evolvelint.undo(root, plugins=[plugin])
+        evolvelint.undo(root)
 
 
-def is_killed(root: Path, command: str, after: float) -> bool:
+def die_at(point: int) -> None:
+    """Send SIGKILL to this process before its `point`-th call that changes the disk, or halfway through a write."""
+    calls, write = itertools.count(1), os.write
+
+    def mortal(real: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **named: Any) -> Any:
+            if next(calls) == point:
+                if real is write:
+                    write(arguments[0], arguments[1][: len(arguments[1]) // 2])
+                os.kill(os.getpid(), signal.SIGKILL)
+            return real(*arguments, **named)
+
+        return call
+
+    for name in ("write", "fsync", "rename", "replace", "unlink", "mkdir", "rmdir"):
+        setattr(os, name, mortal(getattr(os, name)))
+    system._rename_with = mortal(system._rename_with)
+
+
+def is_killed(root: Path, command: str, point: int) -> bool:
     if (child := os.fork()) == 0:
         try:
             gc.disable()
-            run(root, command, after)
+            die_at(point)
+            run(root, command)
             os._exit(0)
         finally:
             os._exit(1)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if code not in (0, -signal.SIGALRM):
+    if code not in (0, -signal.SIGKILL):
         raise SystemExit(f"{command} failed in {root}")
     return code != 0
 
@@ -120,8 +132,8 @@ def main() -> None:
     orders, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=write_lines, args=(theirs,), daemon=True).start()
     counts = {writer: Counter[str]() for writer in WRITERS}
-    # Each span follows the time that its command takes to write, so that one run in ten outlives its timer.
-    spans = {"fix": 0.02, "undo": 0.02}
+    # Each span follows the number of steps that its command takes, so that a few runs get through.
+    spans = {"fix": 50.0, "undo": 35.0}
     kills = 0
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HOME"], root = scratch, Path(scratch, "workspace")
@@ -132,8 +144,8 @@ def main() -> None:
             if command == "undo" or not kills:
                 run(root, "fix")
             orders.send((root / "notes.md", writer))
-            killed = is_killed(root, command, chance.uniform(1e-6, spans[command]))
-            spans[command] *= 1.005 if killed else 0.955
+            killed = is_killed(root, command, chance.randint(1, int(spans[command])))
+            spans[command] *= 1.003 if killed else 0.95
             unfinished = any(root.glob(".evolvelint/runs/*/unfinished"))
             run(root, "undo")
             orders.send("stop")
@@ -147,7 +159,7 @@ def main() -> None:
                 name = f"{arguments.seed}-{writer}-{counts[writer]['rounds']}-{command}-{killed}-{written}-{min(found)}"
                 shutil.copytree(root, arguments.keep / name)
             shutil.rmtree(root)
-            if killed and (kills % 250 == 0 or kills == arguments.kills):
+            if killed and (kills % 100 == 0 or kills == arguments.kills):
                 print(*(f"{kills:,} kills, writer {it}: {dict(counts[it])}" for it in WRITERS), sep="\n", flush=True)
 
 

@@ -79,16 +79,13 @@ def execute(arguments: argparse.Namespace) -> int:
         baseline=_baseline(arguments),
         progress=terminal.progress if sys.stderr.isatty() else None,
     )
-    try:
-        # A rule that prints would spoil a report that a program reads.
-        with redirect_stdout(sys.stderr):
-            sessions = open_sessions(arguments.paths or ["."], request, registry)
-            named = None if arguments.write_baseline is True else arguments.write_baseline
-            to_write = accepting.targets(sessions, named) if arguments.write_baseline else {}
-            require_baselines(sessions)
-            result = runner.combined([_run(session, arguments, terminal) for session in sessions])
-    finally:
-        terminal.close()
+    # A rule that prints would spoil a report that a program reads.
+    with terminal, redirect_stdout(sys.stderr):
+        sessions = open_sessions(arguments.paths or ["."], request, registry)
+        named = None if arguments.write_baseline is True else arguments.write_baseline
+        to_write = accepting.targets(sessions, named) if arguments.write_baseline else {}
+        require_baselines(sessions)
+        result = runner.combined([_run(session, arguments, terminal) for session in sessions])
     if arguments.level is not None and not (arguments.fix or arguments.diff):
         result.notices.append("--level changes nothing without --fix or --diff")
     if arguments.write_baseline:

@@ -5,18 +5,16 @@ from __future__ import annotations
 import io
 import os
 import sys
-import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evolvelint import portable
+from evolvelint.cli import progress_bar
 from evolvelint.model import UsageError
 from evolvelint.reports import text as reports_text
 from evolvelint.reports import wording
 
 if TYPE_CHECKING:
     from evolvelint.fixing.fix import Fix
-
-_PROGRESS_AFTER_SECONDS = 1.0
 
 
 def wants_colour(output: str | None = None) -> bool:
@@ -60,26 +58,27 @@ def shown_diff(diff: str, colour: bool) -> str:
 
 
 class Terminal:
-    """Progress on standard error once a run has taken a second, and the approval prompt."""
+    """The approval prompt and, inside a `with` that takes over a second, progress on standard error."""
 
-    def __init__(self) -> None:
-        self._show_after = time.monotonic() + _PROGRESS_AFTER_SECONDS
-        self._bar: Any = None
+    def __init__(self, doing: str = "Checking") -> None:
+        self._state: progress_bar.State = (doing, 0, None)
+        self._bar: progress_bar.ProgressBar | None = None
         self._standing_answer: bool | None = None
 
-    def progress(self, what: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if now < self._show_after:
-            return
-        if self._bar is None:
-            from rich.console import Console
-            from rich.progress import Progress
+    def __enter__(self) -> Terminal:
+        self._start()
+        return self
 
-            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            self._bar.add_task(what)
-            self._bar.start()
-        self._bar.update(self._bar.task_ids[0], description=what, completed=done, total=total)
-        self._show_after = now + 0.05
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def progress(self, what: str, done: int, total: int) -> None:
+        # One long step has no share that is done.
+        self._state = (what, done, total if total > 1 else None)
+
+    def _start(self) -> None:
+        if sys.stderr is not None and sys.stderr.isatty():
+            self._bar = progress_bar.ProgressBar(lambda: self._state)
 
     def close(self) -> None:
         if self._bar is not None:
@@ -98,5 +97,5 @@ class Terminal:
         line = sys.stdin.readline()
         answer = line.strip().lower()
         self._standing_answer = {"a": True, "all": True, "q": False, "quit": False}.get(answer) if line else False
-        self._show_after = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        self._start()
         return answer in ("y", "yes", "a", "all")

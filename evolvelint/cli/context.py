@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from evolvelint.cli.arguments import plain_format, sessions_from
-from evolvelint.cli.console import emit, wants_colour
+from evolvelint.cli.console import Terminal, emit, wants_colour
 from evolvelint.reports import context_markdown, context_text
 from evolvelint.reports.context import Context, as_dict, gather
 from evolvelint.reports.context_wording import nothing_recognised
@@ -28,13 +28,14 @@ def execute(arguments: argparse.Namespace) -> int:
     sessions = sessions_from(arguments, [arguments.path])
     contexts: list[Context] = []
     registry = sessions[0].registry
-    for session in sessions:
-        for host in session.workspace._targeted_hosts():
-            try:
-                context = gather(host, session.label)
-                contexts += [] if host._fault else [context]
-            except Exception as error:
-                registry.plugins.blame(registry.offered("host", host.name).plugin.name, error)
+    with Terminal("Reading what the hosts load"):
+        for session in sessions:
+            for host in session.workspace._targeted_hosts():
+                try:
+                    context = gather(host, session.label)
+                    contexts += [] if host._fault else [context]
+                except Exception as error:
+                    registry.plugins.blame(registry.offered("host", host.name).plugin.name, error)
     faults = registry.plugins.crashes
     if contexts or not faults or style == "json":
         emit(_rendered(contexts, style, arguments.output, nothing_recognised(registry.host_names)), arguments.output)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from evolvelint import runner
 from evolvelint.cli.arguments import registry_from, request_from
-from evolvelint.cli.console import emit
+from evolvelint.cli.console import Terminal, emit
 from evolvelint.cli.destinations import destinations
 from evolvelint.engine import crashes, since
 from evolvelint.engine.registry import BUILT_IN
@@ -55,9 +55,11 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError("the HTML page names headings of profile files, which a pass never does; use check for it")
     registry = registry_from(arguments)
     renderers = {it.format: renderer(it.format, registry) for it in reports}
-    sessions = open_sessions([arguments.path], request_from(arguments, since=arguments.since), registry)
-    require_baselines(sessions)
-    passes = [_evolve(session, arguments) for session in sessions]
+    with Terminal("Checking") as terminal:
+        request = request_from(arguments, since=arguments.since, progress=terminal.progress)
+        sessions = open_sessions([arguments.path], request, registry)
+        require_baselines(sessions)
+        passes = [_evolve(session, arguments) for session in sessions]
     if arguments.quiet:
         passes = [one for one, session in zip(passes, sessions, strict=True) if _is_worth_telling(one, session)]
     # Combining adds to the first result, so it is done once, and after the reports of the single passes.

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from evolvelint.cli.arguments import plain_format, sessions_from
-from evolvelint.cli.console import emit
+from evolvelint.cli.console import Terminal, emit
 from evolvelint.engine.lint import run_pass
 from evolvelint.engine.session import Session
 from evolvelint.engine.workspace import Workspace
@@ -50,8 +50,10 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError(notice)
     if not (checks := list(map(shell_check, arguments.check)) or checks_of(Workspace(skill))):
         raise UsageError("the skill has no checks: add check.sh, tests/test_NAME.py or a `checks` list, or use --check")
-    trial = run_trial(skill if _is_private(root) else root, skill, checks, Limits(arguments.timeout, arguments.memory))
-    errors = (it for it in run_pass(session, only=_LOADING_RULES).findings if it.severity == "error")
+    limits = Limits(arguments.timeout, arguments.memory)
+    with Terminal("Running the checks"):
+        trial = run_trial(skill if _is_private(root) else root, skill, checks, limits)
+        errors = (it for it in run_pass(session, only=_LOADING_RULES).findings if it.severity == "error")
     trial.outcomes[:0] = [("SKILL.md", Outcome(it.message, "")) for it in errors]
     breaker.record("trial", trial.passed)
     emit(render(trial, breaker.notice), arguments.output)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from evolvelint import runner
 from evolvelint.cli.arguments import plain_format, registry_from, request_from
-from evolvelint.cli.console import emit
+from evolvelint.cli.console import Terminal, emit
 from evolvelint.engine.session import find_workspaces
 from evolvelint.fixing.guard import Guard
 from evolvelint.fixing.journal import run_ids
@@ -29,10 +29,13 @@ def execute(arguments: argparse.Namespace) -> int:
     workspaces = find_workspaces(arguments.paths or ["."], request, registry)
     # A run belongs to one of several workspaces. If it is in none, the first says so.
     workspaces = [it for it in workspaces if arguments.run in run_ids(str(it.root))] or workspaces
-    results = [
-        runner.undo_workspace(workspace, request, registry, Guard(workspace.root, arguments.allow_write), arguments.run)
-        for workspace in workspaces
-    ]
+    with Terminal("Undoing"):
+        results = [
+            runner.undo_workspace(
+                workspace, request, registry, Guard(workspace.root, arguments.allow_write), arguments.run
+            )
+            for workspace in workspaces
+        ]
     if as_json:
         report = {
             "schema_version": SCHEMA_VERSION,

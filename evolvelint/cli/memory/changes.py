@@ -9,7 +9,7 @@ from itertools import groupby
 
 from evolvelint import portable
 from evolvelint.cli.arguments import plain_format, sessions_from
-from evolvelint.cli.console import emit
+from evolvelint.cli.console import Terminal, emit
 from evolvelint.formats.english import counted
 from evolvelint.model import Skip, UsageError
 from evolvelint.reports.arguments import as_argument
@@ -36,7 +36,8 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError(f"{arguments.path} holds several workspaces; name one, such as {session.label}")
     git = session.git
     try:
-        found = changes_since(Memory(session.workspace), git)
+        with Terminal("Reading the history"):
+            found = changes_since(Memory(session.workspace), git)
     except Skip as skip:
         raise UsageError(f"the changes are not known: {git._failures[-1] if git._failures else skip}") from None
     gap = why_incomplete(git) or next(iter(git._failures), None)

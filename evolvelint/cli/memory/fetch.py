@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from contextlib import closing
 
 from evolvelint.cli.arguments import plain_format
 from evolvelint.cli.console import Terminal, emit
@@ -24,13 +23,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     as_json = plain_format(arguments) == "json"
     model_files.require_libraries()
-    with closing(Terminal()) as terminal:
-        session = only_session(arguments, terminal)
-        if not (folder := model_files.model_folder(session.environ)):
-            raise UsageError("the model and the index are kept in the home's cache, and there is no home to use")
-        if not model_files.is_fetched(folder):
-            print(f"Fetching {model_files.REPOSITORY} (24 MB) from Hugging Face", file=sys.stderr)
-            download.fetch(folder)
+    terminal = Terminal("Indexing memory")
+    session = only_session(arguments, terminal)
+    if not (folder := model_files.model_folder(session.environ)):
+        raise UsageError("the model and the index are kept in the home's cache, and there is no home to use")
+    if not model_files.is_fetched(folder):
+        print(f"Fetching {model_files.REPOSITORY} (24 MB) from Hugging Face", file=sys.stderr)
+        download.fetch(folder)
+    with terminal:
         lines = hits.prepare(session, folder)
     if as_json:
         emit(dumps({"schema_version": SCHEMA_VERSION, "model": os.fspath(folder), "lines": lines}), arguments.output)

@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Iterator
 
 from evolvelint.cli.arguments import as_typed
+from evolvelint.cli.console import Terminal
 from evolvelint.cli.memory import owner
 from evolvelint.fixing import system
 from evolvelint.fixing.guard import Guard
@@ -28,10 +29,11 @@ def execute(arguments: argparse.Namespace) -> int:
     system.require_unix()
     session = owner.only_session(arguments)
     trust = Guard(session.workspace.root).trust
-    with trust.watch(session):
-        survey = ForgetSurvey(session, arguments.text, arguments.permanent, trust.is_trusted_text)
-    survey.refuse_if_broad()
-    left = list(_left(survey))
+    with Terminal("Searching memory"):
+        with trust.watch(session):
+            survey = ForgetSurvey(session, arguments.text, arguments.permanent, trust.is_trusted_text)
+        survey.refuse_if_broad()
+        left = list(_left(survey))
     if not survey.is_empty:
         owner.show(
             [*(line for place in survey.places for line in _shown(place)), *owner.runs_line(survey), ""], arguments
@@ -39,7 +41,8 @@ def execute(arguments: argparse.Namespace) -> int:
     if survey.is_empty and not arguments.permanent:
         outcome = Outcome(None, [], survey.stuck, [])
     elif arguments.yes or owner.answer_to(_question(survey)) in ("y", "yes"):
-        outcome = survey.carry_out()
+        with Terminal("Forgetting"):
+            outcome = survey.carry_out()
     else:
         owner.report(arguments, ["Nothing was changed."], {"run_id": None, "changed": []})
         return 1

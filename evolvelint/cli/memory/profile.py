@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from evolvelint.cli.arguments import sessions_from
+from evolvelint.cli.console import Terminal
 from evolvelint.cli.memory import owner
 from evolvelint.formats.english import counted
 from evolvelint.hosts.trust import DISTRUSTED
@@ -21,10 +22,11 @@ configure = owner.add_path
 
 def execute(arguments: argparse.Namespace) -> int:
     workspace = owner.only_session(arguments).workspace
-    items = list(Owner(Memory(workspace)).profile())
-    for folder in filter(os.path.isdir, outside_folders(workspace)):
-        beyond = Owner(Memory(sessions_from(arguments, [str(folder)])[0].workspace)).profile()
-        items += (item._replace(path=str(folder / item.path)) for item in beyond)
+    with Terminal("Reading memory"):
+        items = list(Owner(Memory(workspace)).profile())
+        for folder in filter(os.path.isdir, outside_folders(workspace)):
+            beyond = Owner(Memory(sessions_from(arguments, [str(folder)])[0].workspace)).profile()
+            items += (item._replace(path=str(folder / item.path)) for item in beyond)
     paths = dict.fromkeys(item.path for item in items)
     keepers = {host.title: records for host in workspace._targeted_hosts() if (records := host.trust_records())}
     distrust = {

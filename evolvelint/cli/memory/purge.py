@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
+from evolvelint.cli.console import Terminal
 from evolvelint.cli.memory import owner
 from evolvelint.fixing import system
 from evolvelint.formats.english import counted
@@ -21,8 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     system.require_unix()
-    survey = PurgeSurvey(owner.only_session(arguments), arguments.permanent)
-    left = list(_left(survey))
+    with Terminal("Reading memory"):
+        survey = PurgeSurvey(owner.only_session(arguments), arguments.permanent)
+        left = list(_left(survey))
     outcome = Outcome(None, [], survey.stuck, [])
     if not survey.is_empty or arguments.permanent:
         owner.show(_shown(survey), arguments)
@@ -31,7 +33,8 @@ def execute(arguments: argparse.Namespace) -> int:
         if not arguments.yes and owner.answer_to(question) != _CONFIRMATION:
             owner.report(arguments, ["Nothing was changed."], {"run_id": None, "changed": []})
             return 1
-        outcome = survey.carry_out()
+        with Terminal("Purging"):
+            outcome = survey.carry_out()
     done = f"Purged{' for good' * (survey.permanent and not outcome.failed)}: {counted(len(outcome.changed), 'file')}."
     return owner.report_removal(
         arguments, survey, outcome, "There is no memory here." if survey.is_empty else done, left

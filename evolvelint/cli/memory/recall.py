@@ -6,7 +6,6 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing
 
 from evolvelint import portable
 from evolvelint.cli.arguments import as_typed, plain_format, sessions_from
@@ -35,7 +34,7 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError("the query is empty; say what to look for")
     if not os.path.lexists(arguments.path) and os.sep not in arguments.path:
         raise UsageError(f"no such file or folder: '{arguments.path}'; a query of several words goes in quotes")
-    with closing(Terminal()) as terminal:
+    with Terminal("Searching memory") as terminal:
         session = only_session(arguments, terminal)
         hits = search(session, arguments.query, arguments.limit, arguments.scope, arguments.semantic)
     for notice in session.notices:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
+from evolvelint.cli.console import Terminal
 from evolvelint.cli.memory import owner, passphrase
 from evolvelint.fixing import system
 from evolvelint.rights import sealing
@@ -17,7 +18,9 @@ def execute(arguments: argparse.Namespace) -> int:
     passphrase.require_cipher()
     session = owner.only_session(arguments)
     file = sealing.sealed_file(session, arguments.file)
-    moved = sealing.seal(session, file, passphrase.ask(twice=not os.path.lexists(file)))
+    secret = passphrase.ask(twice=not os.path.lexists(file))
+    with Terminal("Sealing"):
+        moved = sealing.seal(session, file, secret)
     lines = [
         f"Sealed {passphrase.contents(moved)} in {arguments.file or os.path.relpath(file)}.",
         "The live memory files are unchanged and not encrypted, since the host must read them.",

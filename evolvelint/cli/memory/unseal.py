@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from evolvelint.cli.console import Terminal
 from evolvelint.cli.memory import owner, passphrase
 from evolvelint.fixing import system
 from evolvelint.model import UsageError
@@ -24,9 +25,11 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError(f"there is no sealed copy at {file}")
     secret = passphrase.ask(twice=False)
     if arguments.into:
-        moved = sealing.extract(session, file, secret, Path(arguments.into))
+        with Terminal("Unsealing"):
+            moved = sealing.extract(session, file, secret, Path(arguments.into))
         return passphrase.report(arguments, moved, [f"Wrote {passphrase.contents(moved)} to {arguments.into}."])
-    moved = sealing.unseal(session, file, secret)
+    with Terminal("Unsealing"):
+        moved = sealing.unseal(session, file, secret)
     lines = [f"Brought back {passphrase.contents(moved)}."]
     if moved.differing:
         lines.append(f"Changed since the seal, and left so: {owner.some(moved.differing)}")
