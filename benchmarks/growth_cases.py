@@ -53,7 +53,7 @@ def settings(head: str, item: str, tail: str) -> Case:
 
 FACT = "- The WORD kiln takes NUM minutes to cool.\n"
 NOTE = "memory/2026-11-30.md"
-LEARNING = "## [LRN-20260101-NUM] kiln\n\n**Logged**: DAY\n**Status**: {}\n\n### Summary\n{}\n\n### Suggested Action\nWait.\n\n"
+LEARNING = "## [LRN-20260101-NUM] kiln\n\n**Logged**: DAY\n**Status**: {}\n\n### Summary\n{}\n\n### Fix\nWait.\n\n"
 HOOK = json.dumps({"matcher": "bash", "hooks": [{"type": "command", "command": "./WORD.sh"}]})
 SUBAGENT = "---\nname: WORD\ndescription: Use when: the WORD kiln is hot\n---\nWait.\n"
 READERS = (("memory", "recall", "kiln minutes"), ("memory", "profile"), ("memory", "forget", "glaze", "--yes"))
