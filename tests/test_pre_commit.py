@@ -54,7 +54,7 @@ def test_both_hooks(tmp_path):
     write(root, {".evolvelint.yaml": "plugins: [evolvelint-owners, crew]\n"})
     assert "requires the plugin 'crew'" in hook("check").stdout
     assert hook("in-tree").returncode == 0
-    write(root, {".evolvelint.yaml": "rules: {skill-owner: {severity: error}}\n"})
+    write(root, {".evolvelint.yaml": "rules: {skill-owner: {severity: error}}\n", "TEAMS.txt": "north\n"})
     assert "error skill-owner" in hook("check").stdout
 
     (root / "memory/2026-03-02.md").unlink()

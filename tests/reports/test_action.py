@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import yaml
-from hook_calls import NOTES, SKILL
+from hook_calls import NOTES, SKILL, call, reason
 from support import COMMAND, REPOSITORY, WORKSPACE, commit_all, git, source_copy, write
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
@@ -117,7 +117,9 @@ def test_a_pushed_overwrite_is_found(lint_step, tmp_path, push):
 
 def test_a_teams_plugin_is_installed_beside_the_action_and_missed_otherwise(lint_step, tmp_path):
     config = "plugins: [evolvelint-owners]\nrules: {skill-owner: {severity: error}}\n"
-    missed = lint_step(WORKSPACE | {".evolvelint.yaml": config, "skills/deploy/SKILL.md": SKILL})
+    missed = lint_step(
+        WORKSPACE | {".evolvelint.yaml": config, "skills/deploy/SKILL.md": SKILL, "TEAMS.txt": "north\n"}
+    )
     assert (missed.returncode, "requires the plugin 'evolvelint-owners'" in missed.stderr) == (2, True)
 
     shutil.rmtree(tmp_path / "temp/evolvelint")
@@ -127,3 +129,10 @@ def test_a_teams_plugin_is_installed_beside_the_action_and_missed_otherwise(lint
     assert installed.returncode == 0, installed.stderr
     done = run_step("lint", tmp_path)
     assert (done.returncode, "skill-owner" in done.stdout) == (1, True), done
+
+    # The guard of the same installation needs no flag either.
+    new = call(
+        tmp_path / "checkout", "Write", file_path="skills/ship/SKILL.md", content=SKILL.replace("deploy", "ship")
+    )
+    answer = subprocess.check_output([tmp_path / "temp/evolvelint/bin/evolvelint", "hook"], input=new.encode())
+    assert "skill-owner" in reason(json.loads(answer))
