@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from support import COMMAND, REPOSITORY, WORKSPACE, run, snapshot, write
 
+from evolvelint.engine.registry import Registry
+
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 
 
@@ -35,15 +37,44 @@ def test_the_readme_shows_real_output_and_its_commands_work(example):
     command, _, output = session.partition("\n")
     assert shell(command.removeprefix("$ "), example).stdout == output
     before = snapshot(example)
-    commands = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
-    for line in (line for line in commands if line.startswith("evolvelint")):
+    install, first_fix, _ = (block.splitlines() for block in blocks("README.md", "sh"))
+    for line in first_fix:
         done = shell(line, example)
         assert (done.returncode in (0, 1), done.stderr, bool(done.stdout)) == (True, "", True), line
     assert (example / ".evolvelint").exists()
     assert snapshot(example) == before
-    # CI runs these three itself.
-    others = {line.partition("#")[0].strip() for line in commands if not line.startswith("evolvelint")}
-    assert others == {"pip install .", "make demo", "make test"}
+    assert shell(install[1], REPOSITORY).stdout.endswith("Every byte is back.\n")
+
+
+def test_the_readme_sets_up_the_guard_and_a_nightly_pass(example, home, tmp_path):
+    project = write(tmp_path / "project", {"CLAUDE.md": "Use tabs.\n"})
+    assert "Nothing needed doing" in shell(blocks("README.md", "sh")[2], project).stdout
+    assert "evolvelint hook" in (project / ".claude/settings.json").read_text()
+    shutil.copytree(example, home / ".openclaw/workspace")
+    nightly = blocks("README.md", "crontab")[0].splitlines()[1].removeprefix("30 4 * * * ")
+    first, second = shell(nightly, home), shell(nightly, home)
+    assert (first.returncode, "archive 17 old entries" in first.stdout, second.stdout) == (0, True, "")
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (REPOSITORY / "README.md").read_text().partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"{page.name})" not in readme] == []
+
+
+def test_the_readme_has_no_figure_that_the_measurements_lack():
+    headline = (REPOSITORY / "README.md").read_text().partition("## Figures")[2].partition("\n## ")[0]
+    pages = (headline, (REPOSITORY / "docs/measurements.md").read_text())
+    quoted, measured = (set(re.findall(r"\d+(?:[.,]\d+)*%?", page)) for page in pages)
+    assert quoted and quoted <= measured
+
+
+def test_every_command_kind_and_package_is_listed():
+    manual, plan = ((REPOSITORY / f"docs/{name}.md").read_text() for name in ("configuration", "architecture"))
+    registry = Registry(autoload=False)
+    names = [*registry.kinds, *(name.split()[-1] for name in registry.commands)]
+    assert [name for name in names if not re.search(rf"(?m)^\| [^|]*[` \[]{name}\b", manual)] == []
+    packages = [it.parent.name for it in REPOSITORY.glob("evolvelint/*/__init__.py")]
+    assert [name for name in packages if f"`{name}/`" not in plan] == []
 
 
 def test_the_plugin_page_takes_a_new_user_to_an_installed_plugin(tmp_path):
