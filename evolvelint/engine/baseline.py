@@ -7,8 +7,9 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.disk import read_file
 from evolvelint.formats.jsonl import parse_json
 from evolvelint.formats.secrets import mask
-from evolvelint.model import Finding, UsageError
+from evolvelint.model import SEVERITIES, Finding, UsageError
 
 BASELINE_VERSION = 1
 _FIELDS = ("rule", "path", "fingerprint", "workspace")
@@ -98,8 +99,11 @@ def filter_of(path: str | os.PathLike[str]) -> Callable[[list[Finding]], list[Fi
     def beyond(findings: list[Finding]) -> list[Finding]:
         seen, new = Counter[Entry](), []
         for finding in findings:
-            rule, file, fingerprint = entry_of(finding)
-            entries = ((rule, prefix + file, fingerprint, name) for name, prefix in places(finding.workspace))
+            entries = (
+                (rule, prefix + file, fingerprint, name)
+                for rule, file, fingerprint in map(entry_of, _at_least_as_grave(finding))
+                for name, prefix in places(finding.workspace)
+            )
             entry = next((it for it in entries if it in accepted), ())
             count, size = accepted.get(entry, (0, 0))
             seen[entry] += 1
@@ -108,6 +112,13 @@ def filter_of(path: str | os.PathLike[str]) -> Callable[[list[Finding]], list[Fi
         return new
 
     return beyond
+
+
+def _at_least_as_grave(finding: Finding) -> Iterator[Finding]:
+    """What was accepted as an error stays accepted when a config or a release makes it a warning."""
+    yield finding
+    for severity in takewhile(lambda it: it != finding.severity, SEVERITIES):
+        yield finding.replace(severity=severity)
 
 
 def _size(finding: Finding) -> int:

@@ -205,6 +205,13 @@ def test_a_baseline_in_a_subfolder_serves_a_clone_of_another_name(repository, mo
     assert main([]) == 0
 
 
+@pytest.mark.parametrize(("severity", "left"), [("info", 0), ("error", 4)])
+def test_an_accepted_finding_is_new_only_when_it_has_become_graver(repository, severity, left):
+    configured(repository, "baseline: accepted.json\nrules: {skill-frontmatter: {severity: warning}}\n")
+    main(["--write-baseline"])
+    assert len(found(options={"skill-frontmatter.severity": severity})) == left
+
+
 def test_entries_that_name_only_a_workspaces_folder_still_count(repository):
     main(["--write-baseline", "accepted.json"])
     file = repository / "accepted.json"
