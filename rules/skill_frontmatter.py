@@ -110,7 +110,7 @@ def _refusals(skill: Skill) -> Iterator[Finding]:
 def description(skill: Skill) -> Iterator[Finding]:
     """A skill's description is missing, or the agent gets only part of it.
 
-    The description is all that the agent sees when it chooses a skill. Without one, OpenClaw and Codex drop the skill.
+    Most hosts have the agent choose a skill by its description. Without one, OpenClaw and Codex drop the skill.
     Every host takes " #" in unquoted text for a comment, and Claude Code ends the frontmatter at "---" even inside a
     value. A description over a targeted host's `skill_description_chars` is a warning, and is never cut for you.
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
 from evolvelint import portable
 from evolvelint.hosts.base import Host
+from evolvelint.hosts.claude_code.log_folder import kept_for
 from evolvelint.hosts.claude_code.settings import config_folder, json_object, settings
 from evolvelint.hosts.surroundings import project_above
-
-_LONGEST_NAME = 200  # a longer one is cut, and gets a hash
 
 
 def folders(host: Host) -> list[str]:
@@ -21,10 +21,7 @@ def folders(host: Host) -> list[str]:
     if isinstance(chosen, str) and portable.text(chosen).startswith((*portable.ROOTS, "~/")):
         found = [Path(portable.home_in(host.environ) or "/", portable.text(chosen).removeprefix("~/"))]
     else:
-        # JavaScript counts a character beyond U+FFFF as two.
-        name = re.sub(r"[^A-Za-z0-9]", lambda it: "--" if it[0] > "\uffff" else "-", _repository(host))
-        pattern = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}-*"
-        found = list(Path(host.workspace.root, user, "projects").glob(f"{pattern}/memory"))
+        found = [it / "memory" for it in kept_for(host, _repository(host)) if os.path.exists(it / "memory")]
     return [portable.text(it) for it in found if len(found) == 1 and it.is_dir()]
 
 

@@ -1,9 +1,10 @@
-"""The folder in which Claude Code keeps a project's session logs."""
+"""The folder in which Claude Code keeps a project's session logs and memory."""
 
 from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 
 from evolvelint import portable
 from evolvelint.hosts.base import Host
@@ -17,9 +18,13 @@ def dashed(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", path)
 
 
-def log_folders(host: Host) -> list[str]:
+def kept_for(host: Host, project: str) -> list[Path]:
+    """The folders in `projects/` that may be those of the project at this absolute path."""
     if not (config := config_folder(host)):
         return []
-    projects, name = host.workspace.root / config / "projects", dashed(portable.realpath(host.workspace.root))
-    folders = projects.glob(f"{name[:_LONGEST_NAME]}-*") if len(name) > _LONGEST_NAME else [projects / name]
-    return [str(it) for it in folders if os.path.isdir(it)]
+    projects, name = host.workspace.root / config / "projects", dashed(project)
+    return list(projects.glob(f"{name[:_LONGEST_NAME]}-*")) if len(name) > _LONGEST_NAME else [projects / name]
+
+
+def log_folders(host: Host) -> list[str]:
+    return [str(it) for it in kept_for(host, portable.realpath(host.workspace.root)) if os.path.isdir(it)]

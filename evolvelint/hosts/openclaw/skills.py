@@ -17,6 +17,7 @@ from evolvelint.hosts.openclaw.skill_parser import parse_fields
 from evolvelint.hosts.openclaw.skill_roots import collation_key, places_by_root
 from evolvelint.hosts.skill_files import Places, fates, ignored, once
 from evolvelint.hosts.skill_reading import NO_DESCRIPTION, dropped, folder_name, is_true, over_limit, unreadable
+from evolvelint.hosts.surroundings import shortened
 from evolvelint.hosts.text import head_of
 
 if TYPE_CHECKING:
@@ -131,8 +132,7 @@ def _is_hidden(reading: SkillReading) -> bool:
 
 
 def _location(host: OpenClaw, path: str) -> str:
-    location, home = portable.join(host.workspace.root, path), portable.home_in(host.environ).rstrip("/")
-    return f"~{location[len(home) :]}" if home and location.startswith(f"{home}/") else location
+    return shortened(host, portable.join(host.workspace.root, path))
 
 
 def _escaped_size(text: str) -> int:
