@@ -7,7 +7,7 @@ from datetime import datetime
 
 from evolvelint import Config, Finding, rule
 from evolvelint.subjects.memory.files import Memory, MemoryFile
-from evolvelint.subjects.memory.upkeep.ageing import old_daily_notes
+from evolvelint.subjects.memory.upkeep import ageing
 from evolvelint.subjects.memory.upkeep.typed import expiry
 from evolvelint.subjects.memory.wording import counted
 
@@ -22,7 +22,7 @@ def old_daily_note(memory: Memory, config: Config, now: datetime, *, keep_days: 
     may edit links to it: SOUL.md, today's note, or one already archived.
     """
     if "memory-daily-archive" in (*config.select, *config.rules) or memory.typed_layout:
-        for file, age in old_daily_notes(memory, now.date(), keep_days):
+        for file, age in ageing.old_daily_notes(memory, now.date(), keep_days):
             yield Finding(file, f"This daily note is older than {counted(keep_days, 'day')}", data={"age_days": age})
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 
 from evolvelint import Finding, Span, rule
+from evolvelint.subjects.memory import restoring
 from evolvelint.subjects.memory.files import Memory, MemoryFile, is_searched
-from evolvelint.subjects.memory.restoring import Stranded, stranded_text
 from evolvelint.subjects.memory.upkeep.index import Index, dead_pointers, long_entries
 from evolvelint.subjects.memory.wording import counted
 
@@ -31,7 +31,7 @@ def memory_index(memory: Memory, *, max_entry_length: int = 150) -> Iterator[Fin
     index, has_journal = Index(memory), memory.workspace.exists(".evolvelint")
     for source in {file.path: file for file in (*memory.mains, *index.files)}.values():
         if memory.workspace.in_scope(source.path):
-            stranded = stranded_text(source) if source.kind == "main" and has_journal else None
+            stranded = restoring.stranded_text(source) if source.kind == "main" and has_journal else None
             if stranded:
                 yield _stranded(source, stranded)
             yield from _dead_pointers(source, stranded.texts if stranded else ())
@@ -40,7 +40,7 @@ def memory_index(memory: Memory, *, max_entry_length: int = 150) -> Iterator[Fin
     yield from _unlisted(index, index.unlisted())
 
 
-def _stranded(main: MemoryFile, stranded: Stranded) -> Finding:
+def _stranded(main: MemoryFile, stranded: restoring.Stranded) -> Finding:
     first = next((it.start for it in main.references if main.resolve(it).path in stranded.texts), 0)
     return Finding(
         main.document.span_at(first),

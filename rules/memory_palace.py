@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from evolvelint import Finding, rule
-from evolvelint.subjects.memory.palace import Palace
+from evolvelint.subjects.memory import palace
 from evolvelint.subjects.memory.wording import counted
 
 
 @rule("memory-palace", severity="info", enabled=False)
-def palace_pages(memory_palace: Palace) -> Iterator[Finding]:
+def palace_pages(memory_palace: palace.Palace) -> Iterator[Finding]:
     """The index pages in `memory/palace/` link what memory holds.
 
     `timeline.md` lists the dated notes and sections, and `projects.md` and `technology.md` those on their subject.

@@ -14,9 +14,9 @@ from typing import Any
 
 from evolvelint import portable
 from evolvelint.engine.disk import Disk, EntryKind
+from evolvelint.formats import jsonl
 from evolvelint.formats.backup_folders import is_backup_copy
 from evolvelint.formats.document import Document, encode
-from evolvelint.formats.jsonl import MAX_LINE_BYTES
 
 STATE_FOLDER = "state"
 _NEVER_WALKED = frozenset({".git", "node_modules", ".trash", ".evolvelint", "__pycache__"})
@@ -71,7 +71,7 @@ class Workspace:
         """Stream a file of any size as UTF-8 lines; none if it is missing. The one method that raises `OSError`."""
         if path in self._overlay:
             return _lines_of(self.read(path))
-        stream = self._disk.lines(path, MAX_LINE_BYTES)
+        stream = self._disk.lines(path, jsonl.MAX_LINE_BYTES)
         first = next(stream, b"")
         if first.startswith((b"\xff\xfe", b"\xfe\xff")):
             document = self.read(path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from evolvelint.hosts import entries, lookalikes, manual_only
 from evolvelint.hosts.answers import Fault, Load, Repair
@@ -20,10 +21,13 @@ from evolvelint.hosts.claude_code import (
     subagent_memory,
     subagents,
 )
-from evolvelint.hosts.claude_code.instructions import Instructions
 from evolvelint.hosts.claude_code.settings import config_folder
 from evolvelint.hosts.skill_files import once
 from evolvelint.hosts.surroundings import is_outside, view_of
+
+if TYPE_CHECKING:
+    from evolvelint.engine.workspace import Workspace
+    from evolvelint.hosts.claude_code.instructions import Instructions
 
 _WRONG_FOLDERS = {
     "agent": ("subagent", "agents"),
@@ -52,7 +56,7 @@ def loads(host: Host, instructions: Instructions) -> list[Load]:
     ]
 
 
-def faults(host: Host, instructions: Instructions) -> Iterator[Fault]:
+def faults(host: Host) -> Iterator[Fault]:
     workspace = host.workspace
     found = [fault for it in (*_subagents(host), *_commands(host), *_strays(host)) for fault in it.faults]
     found = [it._replace(severity="info") if _is_in_a_template(host, it) else it for it in found]
@@ -62,8 +66,9 @@ def faults(host: Host, instructions: Instructions) -> Iterator[Fault]:
     yield from _in_skills(host)
     if any(name.startswith("agent-memory") for name in workspace.entries(".claude")):
         yield from subagent_memory.unread_memories(host).values()
-    if not entry_sources.is_project(host) or all(it.endswith("SKILL.md") for it in workspace.scope or [""]):
-        return
+
+
+def instruction_faults(workspace: Workspace, instructions: Instructions) -> Iterator[Fault]:
     whole = (it.path for it in instructions.files if it.status == "whole")
     texts = dict.fromkeys([*whole, *(it.path for it in instructions.later)])
     for path in (it for it in texts if workspace.in_scope(it) and it.endswith(".md")):

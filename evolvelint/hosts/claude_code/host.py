@@ -76,7 +76,10 @@ class ClaudeCode(SkillHost):
 
     def faults(self) -> Sequence[Fault]:
         configs = (fault for file in config_files(self) for fault in file.faults)
-        return [*entry_faults.faults(self, self._instructions), *configs]
+        found = list(entry_faults.faults(self))
+        if self._is_project and not all(it.endswith("SKILL.md") for it in self.workspace.scope or [""]):
+            found += entry_faults.instruction_faults(self.workspace, self._instructions)
+        return [*found, *configs]
 
     def files(self) -> Sequence[FileFate]:
         return self._files

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from evolvelint.engine.workspace import Workspace
+from evolvelint.formats import yaml_edit
 from evolvelint.formats.document import Document, utf16_units
-from evolvelint.formats.yaml_edit import quoted
 from evolvelint.formats.yaml_tree import parse_block, under_indented
 from evolvelint.hosts.answers import SkillLoss, SkillReading
 from evolvelint.hosts.base import Host, SkillFate
@@ -98,7 +98,7 @@ def _with_values_quoted(block: str) -> str:
         if entry and _is_quoted_on_retry(value := entry[2]):
             if entry[3] and _stops_the_retry(value):
                 return block
-            lines[index] = f"{entry[1]}: {quoted(value)}"
+            lines[index] = f"{entry[1]}: {yaml_edit.quoted(value)}"
     return "\n".join(lines)
 
 

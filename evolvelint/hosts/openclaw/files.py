@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import utf16_units
 from evolvelint.hosts.base import Budget, FileFate, Host
-from evolvelint.hosts.openclaw import truncation
+from evolvelint.hosts.openclaw import first_run, truncation
 from evolvelint.hosts.openclaw.config import texts
-from evolvelint.hosts.openclaw.first_run import setup_is_pending
 from evolvelint.hosts.openclaw.retired import RETIRED
 from evolvelint.hosts.text import JS_SPACE, all_lines, as_utf8
 
@@ -39,7 +38,7 @@ def inject(host: OpenClaw) -> Injection:
     fates, asked = [], 0
     unwanted = texts(host.agent_setting("skipOptionalBootstrapFiles"))
     for name in _LOAD_ORDER if "openclaw" in workspace.kinds and not _injects_nothing(host) else ():
-        if name == "BOOTSTRAP.md" and not setup_is_pending(host):
+        if name == "BOOTSTRAP.md" and not (name in workspace.entries() and first_run.setup_is_pending(host)):
             continue
         if name == "USER.md" and name.lower() not in map(str.lower, workspace.entries()):
             continue  # optional, and the host does not list it either

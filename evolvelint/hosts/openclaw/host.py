@@ -17,6 +17,7 @@ from evolvelint.hosts.openclaw import (
     dreaming,
     files,
     first_run,
+    includes,
     installation,
     retired,
     skill_metadata,
@@ -25,7 +26,6 @@ from evolvelint.hosts.openclaw import (
     trust,
 )
 from evolvelint.hosts.openclaw.config import ConfigFile, agents, setting
-from evolvelint.hosts.openclaw.includes import Includes
 from evolvelint.hosts.openclaw.roster import Setup, find_setup, installed_workspaces
 from evolvelint.hosts.skill_host import SkillHost
 
@@ -98,11 +98,13 @@ class OpenClaw(SkillHost):
     def installations(cls, environ: Mapping[str, str]) -> Mapping[str, Sequence[str]]:
         """Each state folder on this machine, with the workspaces of its agents."""
         depth, size = (cls.limits[name].value for name in _INCLUDE_LIMITS)
-        return installed_workspaces(environ, lambda view, path: Includes(view, path, environ, depth, size).load())
+        return installed_workspaces(
+            environ, lambda view, path: includes.Includes(view, path, environ, depth, size).load()
+        )
 
     def read_config(self, workspace: Workspace, path: str) -> ConfigFile:
         depth, size = (Host.limit(self, name) for name in _INCLUDE_LIMITS)
-        return Includes(workspace, path, self.environ, depth, size).load()
+        return includes.Includes(workspace, path, self.environ, depth, size).load()
 
     def configs(self) -> Sequence[str]:
         return self.config.paths[:1]
@@ -198,7 +200,8 @@ class OpenClaw(SkillHost):
 
     @cached_property
     def _trust_records(self) -> trust.OpenClawRecords | None:
-        return trust.find_records(self.workspace.root, self.state, self.settings, self.environ)
+        states = installation.states_with_database(self.workspace.root, self.state, self.environ)
+        return trust.find_records(self.workspace.root, states, self.settings, self.environ) if states else None
 
     @cached_property
     def _logs(self) -> skill_usage.SkillUsageTable | None:

@@ -78,3 +78,17 @@ def _absolute(path: str, home: str | None) -> str | None:
     if path == "~" or path.startswith("~/"):
         path = home + path[1:] if home else ""
     return portable.abspath(path) if path else None
+
+
+def states_with_database(root: Path, state: str | None, environ: Mapping[str, str]) -> list[str]:
+    """The state folders whose database may know the workspace at `root`."""
+    # The folder around the workspace is the state of another user's OpenClaw.
+    states = dict.fromkeys([state, state_folder(environ), portable.text(root.parent)] if environ else [])
+    return [it for it in states if it and _may_hold_database(it)]
+
+
+def _may_hold_database(state: str) -> bool:
+    """True also for a state folder that we may not look into."""
+    folder = os.path.dirname(path := database_file(state))
+    is_closed = os.path.isdir(folder) and not os.access(folder, os.X_OK)
+    return os.path.isfile(path) or (is_closed and os.path.exists(portable.join(state, "openclaw.json")))

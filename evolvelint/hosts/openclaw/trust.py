@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any
 from evolvelint import portable
 from evolvelint.hosts.openclaw import database, write_tool
 from evolvelint.hosts.openclaw.config import setting, texts
-from evolvelint.hosts.openclaw.installation import database_file, state_folder
+from evolvelint.hosts.openclaw.installation import database_file
 from evolvelint.hosts.trust import Trust
 from evolvelint.model import Skip
 
@@ -113,14 +113,11 @@ class OpenClawRecords:
 
 
 def find_records(
-    root: Path, state: str | None, settings: Mapping[str, Any], environ: Mapping[str, str]
-) -> OpenClawRecords | None:
+    root: Path, states: Sequence[str], settings: Mapping[str, Any], environ: Mapping[str, str]
+) -> OpenClawRecords:
     """The first database that knows this workspace. Records outlive the config entry that named it."""
-    # The folder around the workspace is the state of another user's OpenClaw.
-    states = dict.fromkeys([state, state_folder(environ), portable.text(root.parent)] if environ else [])
-    enforced = _has_memory_plugin(settings)
-    found = [OpenClawRecords(root, it, environ, enforced) for it in states if it and _may_hold_database(it)]
-    return next((it for it in found if found[1:] and it._read_rows()), found[0] if found else None)
+    found = [OpenClawRecords(root, it, environ, _has_memory_plugin(settings)) for it in states]
+    return next((it for it in found if found[1:] and it._read_rows()), found[0])
 
 
 def _has_memory_plugin(settings: Mapping[str, Any]) -> bool:
@@ -129,13 +126,6 @@ def _has_memory_plugin(settings: Mapping[str, Any]) -> bool:
     name = str(setting(plugins, "slots", "memory") or "memory-core")
     is_off = setting(plugins, "enabled") is False or setting(plugins, "entries", name, "enabled") is False
     return not is_off and name != "none" and name not in texts(setting(plugins, "deny"))
-
-
-def _may_hold_database(state: str) -> bool:
-    """True also for a state folder that we may not look into."""
-    folder = os.path.dirname(path := database_file(state))
-    is_closed = os.path.isdir(folder) and not os.access(folder, os.X_OK)
-    return os.path.isfile(path) or (is_closed and os.path.exists(portable.join(state, "openclaw.json")))
 
 
 def _as_text(content: bytes) -> str:

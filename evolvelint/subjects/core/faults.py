@@ -8,8 +8,8 @@ from typing import NamedTuple
 from evolvelint.engine.declarations import fixture
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.english import clause
+from evolvelint.hosts import surroundings
 from evolvelint.hosts.base import Fault, Host
-from evolvelint.hosts.surroundings import is_outside
 from evolvelint.model import Finding, Span
 
 
@@ -41,7 +41,7 @@ def host_faults(workspace: Workspace, hosts: Sequence[Host]) -> list[HostFault]:
     found: dict[object, HostFault] = {}
     for host in hosts:
         for fault in host.faults():
-            if is_outside(fault.span.path):
+            if surroundings.is_outside(fault.span.path):
                 if workspace.scope is not None:
                     continue
                 fault = _of_the_installation(workspace, fault)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from evolvelint.model import Append, Create, Edit, FileOperation, Move
+from evolvelint.subjects.memory import recorded_moves
 from evolvelint.subjects.memory.files import Memory, MemoryFile, can_write, numbered, own_folders
-from evolvelint.subjects.memory.recorded_moves import line_keys, lines_in_memory, moved_lines, recorded_moves
 
 KEPT = 12
 TRASH = ".trash"
@@ -40,12 +40,18 @@ def surplus(memory: Memory, kept: int = KEPT) -> list[str]:
     workspace, backups = memory.workspace, backups_of(memory)
     if not (old := [path for path in backups[:-kept] if can_write(workspace, path)]):
         return []
-    present, groups = lines_in_memory(memory), recorded_moves(workspace)
-    moved = {key for it in groups for main in memory.mains for key in moved_lines(workspace, it, main.path)}
-    at_risk = moved - present - {key for path in backups[-kept:] for key in line_keys(workspace.read(path).text)}
+    present, groups = recorded_moves.lines_in_memory(memory), recorded_moves.recorded_moves(workspace)
+    moved = {
+        key for it in groups for main in memory.mains for key in recorded_moves.moved_lines(workspace, it, main.path)
+    }
+    at_risk = (
+        moved
+        - present
+        - {key for path in backups[-kept:] for key in recorded_moves.line_keys(workspace.read(path).text)}
+    )
     prunable = []
     for path in reversed(old):
-        if last_copies := at_risk & line_keys(workspace.read(path).text):
+        if last_copies := at_risk & recorded_moves.line_keys(workspace.read(path).text):
             at_risk -= last_copies
         else:
             prunable.append(path)
@@ -75,5 +81,7 @@ def _is_replaceable(backup: str, file: MemoryFile) -> bool:
         return False
     document = workspace.read(backup)
     return (
-        not document.problem and workspace.in_scope(backup) and line_keys(document.text) <= lines_in_memory(file.memory)
+        not document.problem
+        and workspace.in_scope(backup)
+        and recorded_moves.line_keys(document.text) <= recorded_moves.lines_in_memory(file.memory)
     )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from evolvelint.formats import yaml_escapes
 from evolvelint.formats.misread_description import Misreading, dash_escapes, misreading_in, quote_description
-from evolvelint.formats.yaml_escapes import escaped_pairs
 from evolvelint.model import Edit
 from evolvelint.subjects.skills.skill import Skill
 
@@ -22,4 +22,6 @@ def escape_dashes(skill: Skill) -> list[Edit]:
 
 def spell_out_escapes(skill: Skill) -> list[Edit]:
     """The operations that write each pair of `\\u` escapes as the character that it means."""
-    return [Edit(skill.path, *pair) for pair in escaped_pairs(skill.document.text, skill.frontmatter.tree.root)]
+    return [
+        Edit(skill.path, *pair) for pair in yaml_escapes.escaped_pairs(skill.document.text, skill.frontmatter.tree.root)
+    ]
