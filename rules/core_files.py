@@ -161,6 +161,7 @@ def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
     fit or seems to hold a credential goes to TOOL-NOTES.md, and AGENTS.md tells the agent when to read that. If
     TOOLS.md is more private than AGENTS.md, by permissions or .gitignore, all of it goes there and stays as private.
     TOOLS.md keeps one line that says where the notes are, which `openclaw doctor --fix` does not merge again.
+    Sections that hold only the template's samples go to `.trash/`.
     """
     told = set()
     for path, host, reason, lines in unread_instructions(hosts):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from evolvelint import Finding, Git, rule
@@ -17,7 +18,9 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
     MEMORY.md and topic files are checked, since a daily note has its date. A path is reported when it is
     Markdown in a folder or lies under one of the workspace's folders, the file has not just moved, git does not ignore
     it, and the text around it neither says that it was removed nor speaks of another place, such as a vault or a
-    server. Dates in code, in quotation marks and in standing rules are left alone.
+    server. Logs, state files and paths from the top of the repository are left alone. So are dates in code, in
+    quotation marks, in standing rules, and in a topic file that is long or has a date in its name. In a dated entry the
+    agent can work the day out, so the proposal is a minor one.
 
     A note's path counts without backticks or a link too. The fix follows such a path to a note that has moved, and
     brings a deleted note back from git if its text is found nowhere else.
@@ -30,7 +33,7 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
     # An ignored file is missing from every clone, and may well exist where the agent runs.
     ignored = git.ignored(path + end for _, _, path in gone for end in ("", "/"))
     for file, reference, path in gone:
-        if path not in ignored and path + "/" not in ignored:
+        if path not in ignored and path + "/" not in ignored and not _is_at_the_top(git, path):
             yield Finding(
                 file.document.span_at(reference.start),
                 f'Memory sends the agent to "{path}", which is not in the workspace',
@@ -47,10 +50,17 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
                 data={"kind": "moved", "target": path, "range": [reference.start, reference.end]},
             )
         for relative in relative_dates(file):
+            is_dated = any(entry.dated for entry in file.entries_at(relative.start))
             yield Finding(
                 file.document.span_at(relative.start),
                 f'"{relative.words}" means another time whenever the agent reads it',
                 severity="info",
-                data={"kind": "date", "relative": list(relative)},
+                data={"kind": "date", "relative": list(relative)} | ({"minor": True} if is_dated else {}),
                 proposal="write the date that was meant",
             )
+
+
+def _is_at_the_top(git: Git, path: str) -> bool:
+    """Whether the path is right from the top of the repository, of which the workspace is one folder."""
+    top = next((folder for folder in (git.root, *git.root.parents) if os.path.lexists(folder / ".git")), git.root)
+    return top != git.root and os.path.exists(top / path)

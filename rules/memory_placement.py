@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from evolvelint import Finding, rule
+from evolvelint import Config, Finding, rule
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep.misplaced import misplaced_text
 from evolvelint.subjects.memory.upkeep.related import related_groups
@@ -19,18 +19,21 @@ _ELSEWHERE = {
 
 
 @rule("memory-sublimate", severity="info")
-def related_memories(memory: Memory, *, min_related: int = 3) -> Iterator[Finding]:
+def related_memories(memory: Memory, config: Config, *, min_related: int = 3) -> Iterator[Finding]:
     """Three or more feedback or project memories are about the same thing.
 
-    Together they may teach something that none says alone. Memories are related by a tag, a word in their names or
-    two words in their descriptions; `min_related` sets how many it takes. Where they hold steps, the fix
-    drafts a skill from their own words in `knowledge/NAME/`, which no host loads until you move it among your skills.
-    Otherwise it drafts a page there that links them. The memories stay as they are, and one that a draft links is not
-    proposed again. The rule does not run on single files.
+    Together they may teach something that none says alone. Memories are related by a tag, and `min_related` sets how
+    many it takes. Select the rule by name or set its option, and a word in their names or two in their descriptions
+    relate them too; most such groups are chance. A memory of over 3,000 characters is a document, and joins no group.
+
+    Where they hold steps, the fix drafts a skill from their own words in `knowledge/NAME/`, which no host loads until
+    you move it among your skills. Otherwise it drafts a page there that links them. The memories stay as they are, and
+    one that a draft links is not proposed again. The rule does not run on single files.
     """
     if not memory.is_asked_whole:
         return
-    for group in related_groups(memory, max(min_related, 2)):
+    by_words = "memory-sublimate" in (*config.select, *config.rules)
+    for group in related_groups(memory, max(min_related, 2), by_words):
         paths = [member.path for member in group.members]
         yield Finding(
             group.members[0],

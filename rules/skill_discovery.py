@@ -92,6 +92,7 @@ def catalog_budget(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Find
 
     The L2 fix cuts the longest descriptions to whole sentences, and keeps the full text in each skill. If that is not
     enough, the skills that are used least leave the list, and one new skill, `more-skills`, leads to them.
+    While the host only cuts descriptions, no skill that the agent's files or recent notes name is taken off.
     """
     for host, catalog, root in catalogs(workspace, hosts):
         fates = {"omitted": catalog.omitted, "undescribed": catalog.undescribed, "shortened": catalog.shortened}

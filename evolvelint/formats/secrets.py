@@ -133,6 +133,12 @@ def may_hold_secret(text: str) -> bool:
     return bool(find_secrets(text) or re.search(labelled, text))
 
 
+def password_labels(text: str) -> list[tuple[int, int]]:
+    """Where the text announces a password or a PIN, whatever the value looks like."""
+    labels = "|".join((*_PASSWORD_WORDS, r"\bpwd", r"\bPIN"))
+    return [it.span() for it in re.finditer(rf"(?i)(?:{labels})[*`\"' ]{{0,4}}(?:[:=：]|is )|\bpass=\S", text)]
+
+
 def is_password(secret: Secret) -> bool:
     return secret.label in (*_PASSWORD_WORDS, *_SHORT_LABELS)
 

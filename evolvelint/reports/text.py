@@ -96,14 +96,18 @@ class _Text:
         for findings in self._fold(shown, fault_of):
             yield from self._findings(findings)
             yield ""
-        if hidden := len(result.findings) - len(shown):
-            yield self.paint(f"{counted(hidden, 'proposal')} with no next step; --verbose shows each", "dim")
+        hidden = [finding for finding in result.findings if not self._shows(finding)]
+        if minor := sum(bool(finding.fix) for finding in hidden):
+            yield self.paint(f"{counted(minor, 'minor proposal')}; --verbose shows each", "dim")
+        if idle := len(hidden) - minor:
+            yield self.paint(f"{counted(idle, 'proposal')} with no next step; --verbose shows each", "dim")
         yield from self._remarks()
         yield from self._summary()
 
     def _shows(self, finding: Finding) -> bool:
-        """A proposal that names no next step is shown only to someone who asks for it."""
-        return finding.severity != "info" or bool(finding.fix) or self.verbose or self._rules_were_chosen
+        """A proposal that is minor, or names no next step, is shown only to someone who asks for it."""
+        is_useful = bool(finding.fix) and not finding.data.get("minor")
+        return finding.severity != "info" or is_useful or self.verbose or self._rules_were_chosen
 
     @cached_property
     def _rules_were_chosen(self) -> bool:

@@ -49,6 +49,8 @@ class SkillCollection(Kind):
         paths = workspace._descend("") if workspace.scope is None else workspace.files()
         skills = (path for path in paths if path[-9:].lower() in ("skill.md", "/skill.md"))
         loose = (path for path in skills if not any(it in f"/{path}" for it in own_folders))
+        if workspace.scope is None and any(it.name in found and "memory-folder" in it.traits for it in finder.kinds):
+            loose = (path for path in loose if not path.startswith("knowledge/"))  # drafts made from its memories
         if any(kind.name in found and "project" in kind.traits for kind in finder.kinds):
             return bool((all_loose := list(loose)) and copies.own_files(workspace, all_loose, in_project=True))
         return next(loose, None) is not None

@@ -24,6 +24,7 @@ TOOLS, AGENTS, REST = "TOOLS.md", "AGENTS.md", "TOOL-NOTES.md"
 # that we leave in TOOLS.md stands in AGENTS.md too.
 _HEADING = "### Local notes (migrated from TOOLS.md)"
 _NOTICE = "Tool notes are kept in AGENTS.md, under Local notes. Add new ones there, since TOOLS.md is not loaded.\n"
+_TEMPLATE_TEXT = ".trash/TOOLS-template.md"  # its invented cameras and hosts are no notes for the agent
 _FILL = 0.8  # of any limit, which stays below core-file-truncated's warning
 _MOST_TOPICS, _TOPIC_CHARS = 12, 40
 
@@ -65,6 +66,8 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
     _check_movable(workspace, hosts, git)
     tools, agents = workspace.read(TOOLS), workspace.read(AGENTS).text
     sections = list(_sections(tools, [workspace.read(AGENTS), workspace.read(REST)]))
+    samples = [section for section in sections if _is_template(section.text)]
+    sections = _without(sections, samples)
     private = _is_more_private(workspace, git)
     opening = "" if _HEADING in agents else f"## Tool notes\n\n{_HEADING}\n\n"
     opening += "" if _NOTICE.strip() in agents else f"{_NOTICE}\n"
@@ -92,7 +95,13 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
     rest_text = "".join(section.text for section in _without(sections, inline))
     operations: list[FileOperation] = [Append(AGENTS, added, None if private else TOOLS)] if added else []
     operations += [Append(REST, rest_text, TOOLS)] if rest_text else []
+    operations += [Append(_TEMPLATE_TEXT, "".join(section.text for section in samples))] if samples else []
     return NotesMove([*operations, Edit(TOOLS, 0, len(tools.text), _NOTICE)], bool(inline), bool(rest_text))
+
+
+def _is_template(text: str) -> bool:
+    """Whether the host's template has every line of it, headings and comments too."""
+    return not any(own_lines(re.sub(r"#|<!--", " ", text)))
 
 
 def _without(sections: Sequence[_Section], taken: Sequence[_Section]) -> list[_Section]:

@@ -134,7 +134,7 @@ def _is_in_a_tutorial(document: Document, secret: Secret) -> bool:
     in_skill = bool(re.search(r"SKILL\.md$|(?:^|/)(?:agents|commands)/(?!.*(?:memory/|MEMORY)).*\.md$", document.path))
     if secret.label and in_skill and re.search(_SAMPLE_PASSWORD, value[:20]):
         return True
-    if not is_password(secret) or not re.fullmatch(r"[A-Za-z][a-z]+[_-]?\d{1,3}!?|\d+", value):
+    if not is_password(secret) or not re.fullmatch(r"[A-Za-z][a-z]+(Pass)?[_-]?\d{1,3}!?|\d+", value):
         return False
     return bool(in_skill) or (not value.isdigit() and document.parsed(markdown.parse_markdown).in_code(secret.start))
 

@@ -199,12 +199,15 @@ class Memory:
     @cached_property
     def typed_layout(self) -> bool:
         """Whether memories are kept in `user/`, `feedback/`, `project/` and `reference/`."""
-        folders = [name for name in TYPES if self.workspace.entries(self.folder).get(name) == "folder"]
+        every = [name for name, kind in self.workspace.entries(self.folder).items() if kind == "folder"]
+        folders = [name for name in TYPES if name in every]
         if len(folders) != 1:
             return bool(folders)
-        # A lone `project/` or `reference/` is often just a folder, as is a `feedback/` of JSON files.
+        # A lone `project/` or `reference/` is often just a folder. So is a `feedback/` of JSON files, or among many.
+        others = [it for it in every if not it.startswith((".", "archive", "topics", "backups", "palace", *folders))]
+        is_telling = folders[0] in TYPES[:2] and len(others) < 3
         files = self._files(self.workspace.walk(self.path(folders[0])))
-        return any(file.kind != "data" and (folders[0] in TYPES[:2] or file.type) for file in files)
+        return any(file.kind != "data" and (is_telling or file.type) for file in files)
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:

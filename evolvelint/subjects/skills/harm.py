@@ -60,13 +60,15 @@ class Harm(NamedTuple):
             elif not any(host in hosts for hosts in by_effect.values()):
                 by_effect.setdefault(loss.effect, []).append(host)
         consequence = ", and ".join(say(hosts, effect, would=not self.targeted) for effect, hosts in by_effect.items())
+        # Only skills that are to be handed out will meet a host that is not in use.
+        minor = {} if self.targeted or "collection" in skill._workspace.kinds else {"minor": True}
         return Finding(
             where,
             f"{consequence.replace(', and The ', ', and the ')}: {reason or self.reason}",
             severity=(severity or "error") if self.targeted else "info",
             subject=skill.name,
             hosts=self.hosts,
-            data={"cause": self.cause, **more.pop("data", {})},
+            data={"cause": self.cause, **minor, **more.pop("data", {})},
             details=[*more.pop("details", ()), *apart.values()],
             **more,
         )

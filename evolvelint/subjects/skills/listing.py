@@ -68,13 +68,16 @@ class Listing:
         chosen: list[Skill] = []
         free = (it for it in self._skills if it.path not in private and mask(it.description) == it.description)
         ranks = {it: (it.path not in unused, notes.count(it.name.lower()), -self._sizes[it.path]) for it in free}
+        if not (self._catalog.omitted or self._catalog.undescribed):
+            # A skill in use is better off on the list with a short description than off it.
+            ranks = {it: rank for it, rank in ranks.items() if it.path in unused or not rank[1]}
         for skill in sorted(ranks, key=ranks.__getitem__):
             if excess <= 0 and len(chosen) > self._too_many:
                 break
             chosen.append(skill)
             excess -= self._sizes[skill.path]
         if not chosen or excess > (1 - _AIMS[sees_all]) * self._catalog.limit:
-            raise Skip("the skills that a fix may edit are too few to make room")
+            raise Skip("the unused skills that a fix may edit are too few to make room")
         yield from (skill.frontmatter.set(UNLISTED, True) for skill in chosen)
         yield from _index(index, sorted(chosen, key=lambda it: it.path))
         yield Summary(f"list {counted(len(chosen), 'skill')} with the least sign of use in {self._index} instead")

@@ -42,7 +42,11 @@ _WHEN = r"(?i)(use (this( skill)? )?(when|for)|when to use|适用场景|使用�
 _PLACEHOLDER = (
     r"(?i)\W*(todo|tbd|fixme|wip|n/?a|none|lorem ipsum|coming soon|placeholder)\b|\W*(待补充|待完善|暂无|占位)"
 )
-_NOTICE = r"(?i)\W*(copyright (\(c\)|©|\d)|©|licensed under|版权所有)"
+_NOTICE = (
+    r"(?i)\W*(copyright (\(c\)|©|\d)|©|licensed under|版权所有"
+    r"|(sources?|authors?|credits?|created|updated|来源|來源|出处|作者|\w{2}时间)\W*[:：])"
+)
+_ENDPOINT = r"\W*(GET|POST|PUT|PATCH|DELETE) /"
 _LABEL_LINE = r"[^\w\n]*+([^:：\n]{1,30}+)[:：][*_]*+\s*+(.*)"
 # A label and its text in markup: a row below the head of a table of two columns, or an element.
 _FIELDS = {
@@ -79,7 +83,8 @@ def first_paragraph(skill: Skill) -> str | None:
             if topics > _TOPICS_SEARCHED:
                 break
         elif block.kind in ("paragraph", "quote"):
-            aside = heading and heading.level > 1 and re.search(_OFF_TOPIC, heading.title.lower())
+            title = heading.title if heading and heading.level > 1 else ""
+            aside = re.search(_OFF_TOPIC, title.lower()) or re.match(_ENDPOINT, title)
             if not aside and (found := _finished(_opening(text, blocks, index), _COMFORTABLE, least=3)):
                 return found
     return None
@@ -107,7 +112,8 @@ def outline(skill: Skill) -> str | None:
 
 
 def _bare(title: str) -> str:
-    """Without its emoji, numbering and remarks."""
+    """Without its emoji, numbering, endpoint and remarks."""
+    title = re.sub(rf"^{_ENDPOINT}\S*+ [-—–:] ", "", title)
     return re.sub(r"^[\W\d_]+|\s*[(（].*|[^\w)]+$", "", title)
 
 

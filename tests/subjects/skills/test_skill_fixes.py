@@ -107,11 +107,21 @@ def test_too_many_skills_are_listed_by_one_and_those_in_use_stay(fixed):
     assert all(f"`../{path[7:]}`): Counts shelf" in after["skills/more-skills/SKILL.md"] for path in unlisted)
 
 
+def test_skills_in_use_stay_on_a_list_that_still_describes_them(tmp_path):
+    files = {f"skills/s{n:03}/SKILL.md": skill(f"s{n:03}", f"Counts shelf {n} " + "with care " * 19) for n in range(60)}
+    used = "- Used " + ", ".join(f"s{n:03}" for n in range(55)) + ".\n"
+    before = snapshot(root := write(tmp_path, {**HOME, **files, "memory/2026-12-01.md": used}))
+    (finding,) = evolvelint.fix(root, level=2, approve=lambda fix: True, select=["skill-catalog-budget"]).findings
+    assert finding.data["shortened"] and snapshot(root) == before
+
+
 @pytest.mark.parametrize(
     ("body", "description"),
     [
         ("# 🛒 Shop API Skill\n## Keys\n## 1. Prices\n## Stock (live)\n", "Shop API: Prices; Stock"),
         ("# x\n### SKILL.md\n```markdown\n# X\n\n**Purpose**: Ships the site\n```\n", "Ships the site"),
+        ("# Shop API\n## GET /a — Prices\n\nOne of small, large or huge.\n## PUT /b — Stock\n", "API: Prices; Stock"),
+        ("# Shop price analysis expert\n\n> Source: a blog that we once read about shops\n", "price analysis expert"),
         ("# Shop API\n## Usage\n## Setup\n## Steps\n", None),
         ("# till\n## Prices\n## Stock\n", None),
     ],
@@ -140,3 +150,10 @@ def test_a_starved_memory_stays_whole_and_the_files_before_it_shrink(fixed):
     after = fixed(files)
     assert after["MEMORY.md"] == files["MEMORY.md"]
     assert set("".join(files.values()).splitlines()) <= set("".join(after.values()).splitlines())
+
+
+@pytest.mark.parametrize(("others", "is_shown"), [(HOME, False), ({}, True)])
+def test_a_fault_that_no_host_in_use_minds_is_shown_only_in_a_collection(tmp_path, others, is_shown):
+    root = write(tmp_path, {**others, "skills/a/SKILL.md": skill("a", "Counts. Use when: asked")})
+    shown = run(root).stdout
+    assert ("would refuse" in shown, "1 minor proposal" in shown) == (is_shown, not is_shown)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property
+from itertools import accumulate
 
 from evolvelint.engine.declarations import fixture
 from evolvelint.model import Edit, Finding, Move, Skip
@@ -153,9 +154,19 @@ class Archiver:
             source = MemoryFile(memory, path, "note")
             for reference in source.references:
                 named = reference.target.rpartition("/")[2] in names and reference.kind != "wikilink"
-                if named and (target := _local_path(source, reference)):
+                if named and (target := _local_path(source, reference)) and not _has_its_own(source, target):
                     found.setdefault(target, []).append((source, reference))
         return found
+
+
+def _has_its_own(source: MemoryFile, target: str) -> bool:
+    """Whether the mention stands in another agent's workspace, or a copy of one, that has such a note itself."""
+    memory = source.memory
+    if not memory.folder or source.path.startswith(f"{memory.folder}/"):
+        return False
+    folders = accumulate(source.path.split("/")[:-1], posixpath.join)
+    names = (target, memory.inside(target), "SOUL.md")
+    return any(memory.workspace.exists(f"{folder}/{name}") for folder in folders for name in names)
 
 
 def _local_path(source: MemoryFile, reference: Reference) -> str | None:

@@ -29,6 +29,7 @@ _ELSEWHERE = (
     r"(?i)(?<![a-z])(vault|obsidian|repo|repository|github|server|vps|remote|ssh|container|docker|laptop|nas)(?![a-z])"
     r"|仓库|倉庫|服务器|伺服器|远程|遠端|容器"
 )
+_MADE_AT_RUN_TIME = r"(?i)(state|cache)\.json$|\.(log|pid|lock)$"
 _PROMOTED = "[score="  # ends a snippet that dreaming quoted from an old note
 _HINTS = ("esterday", "omorrow", " ago", "ast night", "ast week", "ext week", "ast month", "ext month")
 _DAYS = {
@@ -58,7 +59,9 @@ _RELATIVE = (
     rf"|(?:(?<![目当之以提最然说证上下线])|(?=昨))(?:{'|'.join(_CHINESE)})(?!(?<=[周週])[期一二三四五六日末])"
 )
 # A standing rule means whichever day it is read on, and a promoted snippet is dreaming's to manage.
-_ANY_DAY = r"(?i)(?<![a-z])(every|each|always|never|whenever|daily|weekly|today (and|or|\+))(?![a-z])|每|\[score="
+_ANY_DAY = r"(?i)(?<![a-z])(every|each|always|never|whenever|daily|weekly|today (and|or|\+))(?![a-z])|每|规则|\[score="
+_LONGEST_FACT = 3000  # characters
+_DATED_NAME = r"20\d\d[-_]?\d\d[-_]?\d\d"
 _POSSESSIVE = ("'", "’")
 _PREPOSITION = r"(?i)(?<![a-z])(since|until|till|from|by|of|for|before|after|on|to|than|due|is|was)[ :]+$"
 
@@ -109,12 +112,16 @@ def _is_excused(file: MemoryFile, reference: Reference) -> bool:
     around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
     if _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around)):
         return True
+    if re.search(_MADE_AT_RUN_TIME, reference.target):
+        return True
     titles = (it.title for it in file.markdown.sections if it.start <= reference.start < it.end)
     return bool(re.search(_ELSEWHERE, " ".join((*around, *titles))))
 
 
 def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:
     text = file.document.text
+    if file.kind == "typed" and (len(text) > _LONGEST_FACT or re.search(_DATED_NAME, file.name)):
+        return  # the log of a session or a project, which is read as history
     for offset, line in lines_with(text, _HINTS if text.isascii() else (*_HINTS, *_CHINESE)):
         if re.search(_ANY_DAY, line):
             continue
@@ -153,9 +160,13 @@ def absolute(file: MemoryFile, relative: RelativeDate) -> str | None:
 
 
 def _written_on(file: MemoryFile, offset: int) -> date | None:
+    text = file.document.text
     for entry in file.entries_at(offset):
         if entry.dated:
-            return entry.dated.first if entry.dated.first == entry.dated.last else None
+            # In "Tomorrow's plan (2026-05-08)" the date may be the day that is meant, not the day of writing.
+            line = text[slice(*line_around(text, entry.start))]
+            is_unclear = line.startswith("#") and re.search(_RELATIVE, line)
+            return entry.dated.first if entry.dated.first == entry.dated.last and not is_unclear else None
     created = field_date(file, "created")
     return created if {field_date(file, "updated"), field_date(file, "modified")} <= {None, created} else None
 

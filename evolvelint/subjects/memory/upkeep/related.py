@@ -19,6 +19,7 @@ __all__ = ["KNOWLEDGE", "Group", "knowledge_draft", "related_groups"]
 KNOWLEDGE = "knowledge"
 _LARGEST_GROUP = 12  # a word in more memories than this is the owner's vocabulary, not a subject
 _WORDS_PER_FILE = 12
+_LONGEST_MEMORY = 3000  # characters; a longer one is a document or a log in its own right
 
 
 class Group(NamedTuple):
@@ -28,12 +29,12 @@ class Group(NamedTuple):
     members: Sequence[MemoryFile]
 
 
-def related_groups(memory: Memory, least: int) -> Iterator[Group]:
+def related_groups(memory: Memory, least: int, by_words: bool = True) -> Iterator[Group]:
     """Each memory joins at most one group: by a tag, else a word of its name, else two words of its description."""
     files = [it for it in topics_among(memory, memory.files) if type_of(it) in ("feedback", "project")]
-    if len(files) < least:
+    if len(files) < least or not (by_words or any(map(_tags, files))):
         return
-    taken = _distilled(memory)
+    taken = _distilled(memory) | {file.path for file in files if len(file.document.text) > _LONGEST_MEMORY}
     names = [telling_words(f"{file.name.removesuffix('.md')} {file.field('name') or ''}") for file in files]
     about = [
         name | telling_words(str(file.field("description") or "")) for file, name in zip(files, names, strict=True)
@@ -45,7 +46,7 @@ def related_groups(memory: Memory, least: int) -> Iterator[Group]:
         return sorted(word for word in words if least <= frequency[word] <= largest)[:_WORDS_PER_FILE]
 
     pairs = [list(map(" ".join, combinations(telling(words), 2))) for words in about]
-    for keys in (list(map(_tags, files)), list(map(telling, names)), pairs):
+    for keys in (list(map(_tags, files)), *((list(map(telling, names)), pairs) if by_words else ())):
         sharing: dict[str, list[MemoryFile]] = {}
         for file, own in zip(files, keys, strict=True):
             for key in own:

@@ -65,8 +65,9 @@ def topics_among(memory: Memory, files: Sequence[MemoryFile]) -> list[MemoryFile
 
 
 def _is_merely_filed(file: MemoryFile) -> bool:
-    """Whether it lies deep in, say, a `reference/` that is just a folder, as `reference/drafts/a.md` may."""
-    return file.memory.inside(file.path).count("/") > 1 and not file.memory.typed_layout
+    """Whether it lies in, say, a `reference/` that is just a folder."""
+    depth = file.memory.inside(file.path).count("/")
+    return (depth > 1 or bool(file.folder_type and file.frontmatter.state == "absent")) and not file.memory.typed_layout
 
 
 def expiry(file: MemoryFile) -> tuple[str, date] | None:

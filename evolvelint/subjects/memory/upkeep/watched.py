@@ -18,8 +18,6 @@ from evolvelint.subjects.memory.upkeep import damage
 
 _LEARNINGS = ".learnings/"
 _PROMOTION = r"(?:<!-- openclaw-memory-lineage:.*\n)?(<!-- openclaw-memory-promotion:.*-->)\s*\n- .*"
-# Wider than what secret-exposed reports, since a line left in git costs less than a password brought back.
-_PASSWORD = r"(?i)(?:pass(?:word|wd|phrase|code)|\bpwd|\bPIN|密码|密碼|口令)[*`\"' ]{0,4}(?:[:=：]|is )|\bpass=\S"
 
 
 class Watched:
@@ -70,7 +68,8 @@ def restorable(workspace: Workspace, text: str, among: Container[str] | None = N
     whole = text = forgotten.without_forgotten(workspace, text)
     if among is not None:
         text = "\n".join(line if line.strip() in among else "" for line in whole.split("\n"))
-    spans = [it.span() for it in re.finditer(_PASSWORD, text)]
+    # Wider than what secret-exposed reports, since a line left in git costs less than a password brought back.
+    spans = secrets.password_labels(text)
     spans += ((it.start, it.end) for it in secrets.find_secrets(text))
     spans += (it.span() for it in kept_credentials.places_of(kept_credentials.kept_in(workspace), text))
     numbers, line, position = set[int](), 0, 0

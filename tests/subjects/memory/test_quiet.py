@@ -1,0 +1,107 @@
+"""What an owner would ignore is not shown, and what an owner would refuse is not offered."""
+
+import pytest
+from memory_support import NOW, read
+from support import WORKSPACE, commit_all, run, snapshot, write
+
+import evolvelint
+from evolvelint.hosts import template_lines
+from evolvelint.testing import lint
+
+
+def memory(name, body="Keep it dry.\n", keys=""):
+    return f"---\nname: {name}\ndescription: About {name}\ntype: feedback\n{keys}---\n{body}"
+
+
+def indexed(files):
+    return files | {"MEMORY.md": "".join(f"- [{name}]({name})\n" for name in files)}
+
+
+def found(root, rule, **arguments):
+    return [it for it in evolvelint.check(root, now=NOW, **arguments).findings if it.rule == rule]
+
+
+def fix(root, **arguments):
+    return evolvelint.fix(root, level=2, approve=lambda fix: True, now=NOW, **arguments)
+
+
+@pytest.mark.parametrize("others", [{}, {"CLAUDE.md": "Be plain.\n"}])
+def test_a_draft_skill_leaves_a_memory_folder_what_it_is(tmp_path, others):
+    files = {f"feedback_{it}.md": memory(it, "1. Load it.\n2. Shut it.\n", "tags: [kiln]\n") for it in "abc"}
+    fix(root := write(tmp_path, indexed(files) | others))
+    assert "status: draft" in read(root, "knowledge/kiln/SKILL.md")
+    once = snapshot(root)
+    fix(root)
+    assert snapshot(root) == once
+    assert "skill collection" not in run(root).stdout
+
+
+def test_shared_words_relate_short_memories_and_only_on_request(tmp_path):
+    root = write(tmp_path, indexed({f"feedback_kiln_{it}.md": memory(it) for it in "abc"}))
+    assert not found(root, "memory-sublimate")
+    assert found(root, "memory-sublimate", select=["memory-sublimate"])
+    write(root, {"feedback_kiln_a.md": memory("a", "Fired again.\n" * 300)})
+    assert not found(root, "memory-sublimate", select=["memory-sublimate"])
+
+
+def test_a_colon_that_the_host_forgives_is_minor_and_still_repaired(tmp_path):
+    root = write(tmp_path, indexed({"feedback_a.md": memory("a: b")}))
+    assert [it.severity for it in found(root, "memory-frontmatter")] == ["info"]
+    shown = run(root).stdout
+    assert "1 minor proposal" in shown and "feedback_a.md" not in shown
+    assert "feedback_a.md" in run("--verbose", root).stdout
+    evolvelint.fix(root, now=NOW)
+    assert 'name: "a: b"' in read(root, "feedback_a.md")
+
+
+@pytest.mark.parametrize(("folders", "is_typed"), [(["archive", "topics", "plans"], True), (list("abc"), False)])
+def test_a_feedback_folder_among_many_is_just_a_folder(folders, is_typed):
+    files = {f"memory/{it}/note.md": "Fired.\n" for it in ("feedback", *folders)} | {"memory/2020-01-01.md": "Lit.\n"}
+    rules = {it.rule for it in lint(WORKSPACE | files)}
+    assert rules == ({"memory-daily-archive", "memory-frontmatter"} if is_typed else set())
+
+
+def test_archiving_leaves_the_paths_in_another_agents_notes(tmp_path):
+    old, mention = "memory/2026-01-01.md", "See `memory/2026-01-01.md`.\n"
+    others = {f"helper/{old}": "Swept.\n", "helper/memory/guide.md": mention}
+    root = write(tmp_path, WORKSPACE | others | {old: "Fired.\n", "plans/q1.md": mention})
+    fix(root, select=["memory-daily-archive"])
+    assert read(root, "plans/q1.md") == "See `memory/archive/2026-01-01.md`.\n"
+    assert read(root, "helper/memory/guide.md") == mention
+
+
+def test_a_path_from_the_top_of_the_repository_or_to_a_state_file_is_not_gone(tmp_path):
+    text = "- `docs/plan.md`\n- `scripts/kiln-state.json`\n- `docs/gone.md`\n"
+    write(tmp_path, {"docs/plan.md": "Plan.\n"})
+    write(tmp_path / "agent", WORKSPACE | {"MEMORY.md": text})
+    commit_all(tmp_path)
+    assert [it.subject for it in found(tmp_path / "agent", "memory-drift")] == ["docs/gone.md"]
+
+
+def test_relative_dates_in_logs_are_history(tmp_path):
+    line = "Fire it tomorrow.\n"
+    files = {"feedback_a.md": line, "feedback_20260305.md": line, "feedback_b.md": line + "Fired again.\n" * 300}
+    root = write(tmp_path, indexed({name: memory("a", text) for name, text in files.items()}))
+    assert [it.path for it in found(root, "memory-drift")] == ["feedback_a.md"]
+
+
+def test_a_heading_that_says_tomorrow_gives_no_day_of_writing(tmp_path):
+    text = "## Tomorrow's plan (2026-05-08)\n- Ask tomorrow.\n"
+    root = write(tmp_path, WORKSPACE | {"MEMORY.md": text})
+    assert {it.data["minor"] for it in found(root, "memory-drift")} == {True}
+    fix(root)
+    assert read(root, "MEMORY.md") == text
+
+
+def test_the_samples_of_the_template_stay_out_of_agents_md(tmp_path, monkeypatch):
+    known = {template_lines.checksum(it) for it in ("Samples", "- north-kiln")}
+    monkeypatch.setattr(template_lines, "_template_lines", lambda: known)
+    sample, own = "## Samples\n- north-kiln\n", "## Samples\n<!-- mine -->\n## Wheel\n- It turns left.\n"
+    fix(root := write(tmp_path, WORKSPACE | {"TOOLS.md": sample + own}))
+    assert own in read(root, "AGENTS.md") and "north-kiln" not in read(root, "AGENTS.md")
+    assert read(root, ".trash/TOOLS-template.md") == sample
+
+
+@pytest.mark.parametrize(("line", "count"), [('`{"password":"TempPass1!"}`', 0), ("password: TempPass1!", 1)])
+def test_a_password_that_calls_itself_one_is_a_sample_in_code(line, count):
+    assert sum(it.rule == "secret-exposed" for it in lint(WORKSPACE | {"MEMORY.md": f"- {line}\n"})) == count
