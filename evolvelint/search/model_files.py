@@ -27,7 +27,10 @@ def is_fetched(folder: Path) -> bool:
 
 def require_libraries() -> None:
     if not all(map(find_spec, _LIBRARIES)):
-        raise UsageError("search by meaning needs an extra: pip install 'evolvelint[semantic]'")
+        raise UsageError(
+            "search by meaning needs an extra: pip install 'evolvelint[semantic]' "
+            "(under pipx, start with `pipx runpip evolvelint` in place of `pip`)"
+        )
 
 
 def usable_model(environ: Mapping[str, str], wanted: bool | None) -> Path | None:

@@ -28,7 +28,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def require_cipher() -> None:
     if not find_spec("cryptography"):
-        raise UsageError("sealing needs the crypto extra: pip install 'evolvelint[crypto]'")
+        raise UsageError(
+            "sealing needs the crypto extra: pip install 'evolvelint[crypto]' "
+            "(under pipx, start with `pipx runpip evolvelint` in place of `pip`)"
+        )
 
 
 def ask(*, twice: bool) -> str:

@@ -36,7 +36,10 @@ class Plugin:
     def __init__(self, host: Host) -> None:
         self._host = cast("OpenClaw", host)
         if not self._host.state or not os.path.isdir(self._host.state):
-            raise Skip("no installation of OpenClaw on this machine runs this workspace")
+            raise Skip(
+                "no installation of OpenClaw on this machine runs this workspace; run this in a workspace that its "
+                "openclaw.json names, or set OPENCLAW_STATE_DIR if its state is not in ~/.openclaw"
+            )
         self._state = self._host.state
         self._folder = folder_in(self._state)
         self._entry = object_at(object_at(object_at(self._host.settings, "plugins"), "entries"), ID)
