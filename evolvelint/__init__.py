@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from evolvelint.search.hits import Hit
     from evolvelint.subjects.skills.skill import Skill
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Append",

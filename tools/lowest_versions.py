@@ -9,7 +9,7 @@ def lowest_versions(pyproject: str) -> list[str]:
     project = tomllib.loads(pyproject)["project"]
     extras = project["optional-dependencies"]
     # Of the development tools, only pytest is also the users': the test kit is a plugin of it.
-    pytest = [it for it in extras.pop("dev") if it.startswith("pytest>")]
+    pytest = [it for it in extras.pop("dev") + extras.pop("test") if it.startswith("pytest>")]
     pins = []
     for requirement in [*project["dependencies"], *(it for extra in extras.values() for it in extra), *pytest]:
         if not (floor := re.match(r"([\w.-]+)>=([\d.]+)", requirement)):

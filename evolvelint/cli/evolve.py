@@ -14,7 +14,7 @@ from evolvelint.engine import crashes, since
 from evolvelint.engine.registry import BUILT_IN
 from evolvelint.engine.session import Session, open_sessions, require_baselines
 from evolvelint.engine.workspace import Workspace
-from evolvelint.fixing import news
+from evolvelint.fixing import news, system
 from evolvelint.fixing import passes as fixing_passes
 from evolvelint.fixing.breaker import Breaker
 from evolvelint.fixing.draft import Refused
@@ -50,6 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix()
     reports = destinations(arguments)
     if any(it.format == "html" for it in reports):
         raise UsageError("the HTML page names headings of profile files, which a pass never does; use check for it")

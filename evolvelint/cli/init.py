@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import shutil
 from collections.abc import Sequence
 from importlib.resources import files
 
-from evolvelint import runner
+from evolvelint import portable, runner
 from evolvelint.cli import init_hooks
 from evolvelint.cli.arguments import plain_format, sessions_from
 from evolvelint.cli.console import emit
 from evolvelint.cli.hook_shortcut import DEFAULT_CALLER
 from evolvelint.engine.config import CONFIG_NAME, CONFIG_VERSION, Config, configs_above
 from evolvelint.engine.session import Session
+from evolvelint.fixing import system
 from evolvelint.formats.english import either, listed
 from evolvelint.hosts.hooks import Step, protocol_of
 from evolvelint.model import Create, UsageError
@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    system.require_unix()
     as_json = plain_format(arguments) == "json"
     if arguments.remove and (arguments.skill or not init_hooks.wanted(arguments)):
         raise UsageError("--remove takes off the hooks that are named with it, as in: evolvelint init --hook --remove")
@@ -91,7 +92,7 @@ def _config(session: Session, hosts: Sequence[str]) -> list[Step]:
     if workspace.exists(CONFIG_NAME):
         return [Step(what, CONFIG_NAME, None, "already exists, and was left as it is.")]
     if workspace._found_from_above and (above := next(configs_above(workspace.root), None)):
-        return [Step(what, "", None, f"{os.path.relpath(above)} already holds for {session.label}.")]
+        return [Step(what, "", None, f"{portable.relpath(above)} already holds for {session.label}.")]
     steps = [Step(what, CONFIG_NAME, Create(CONFIG_NAME, _config_text(hosts, session.registry.host_names)))]
     # A copy beside the config works in every clone, offline, and knows the team's plugins.
     if not workspace.exists(name := config_schema.SCHEMA_NAME):

@@ -26,7 +26,7 @@ def _program() -> str:
     if not portable.IS_WINDOWS:
         return "git"
     for folder in filter(os.path.isabs, os.get_exec_path()):
-        if os.path.isfile(program := os.path.join(folder, "git.exe")):
+        if os.path.isfile(program := portable.join(folder, "git.exe")):
             return program
     raise FileNotFoundError
 

@@ -20,12 +20,12 @@ def cache_home(environ: Mapping[str, str]) -> Path | None:
 def state_file(folder: str, root: Path) -> Path:
     """A record about the workspace at `root` that must outlast a checkout there, and a cleared cache."""
     base = os.environ.get("XDG_STATE_HOME", "")
-    base = base if os.path.isabs(base) else os.path.expanduser("~/.local/state")
+    base = base if os.path.isabs(base) else portable.expanduser("~/.local/state")
     return Path(base, "evolvelint", folder, f"{key_of(root)[:32]}.json")
 
 
 def key_of(root: Path) -> str:
-    return hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()
+    return hashlib.sha256(os.fsencode(portable.realpath(root))).hexdigest()
 
 
 def replace_whole(path: Path, data: bytes) -> None:

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evolvelint import portable
 from evolvelint.model import PROPOSAL_LEVEL, Finding
 
 if TYPE_CHECKING:
@@ -18,10 +19,12 @@ class Repository:
 
     def __init__(self, result: Result) -> None:
         self._roots = {label: workspace.root for label, workspace in result.workspaces.items()}
-        self._top = os.path.commonpath([_checkout(lint) for lint in result._passes])
+        checkouts = [_checkout(lint) for lint in result._passes]
+        # Folders on different drives have no common one.
+        self._top = os.path.commonpath([it for it in checkouts if it.anchor == checkouts[0].anchor])
 
     def path(self, finding: Finding) -> str:
-        return os.path.relpath(os.path.join(self._roots.get(finding.workspace, self._top), finding.path), self._top)
+        return portable.relpath(portable.join(self._roots.get(finding.workspace, self._top), finding.path), self._top)
 
 
 def advice(finding: Finding) -> list[str]:

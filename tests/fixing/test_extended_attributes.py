@@ -42,7 +42,7 @@ def test_a_fix_and_its_undo_keep_them(skill, tmp_path, monkeypatch, is_macos):
     get = os.getxattr
     if is_macos:
         as_on_macos(monkeypatch)
-    evolvelint.fix([tmp_path])
+    evolvelint.fix(tmp_path)
     assert skill.read_text() != SKILL
     assert {name: get(skill, name) for name in ATTRIBUTES} == ATTRIBUTES
     evolvelint.undo(tmp_path)

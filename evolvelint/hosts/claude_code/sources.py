@@ -72,7 +72,7 @@ def enabled_plugins(host: Host) -> Iterator[tuple[str, str]]:
     if not enabled or not (user := config_folder(host)):
         return
     installed = (json_object(host, f"{user}/plugins/installed_plugins.json") or {}).get("plugins")
-    here = (None, str(host.workspace.root), portable.text(host.workspace.root))
+    here = (None, portable.text(host.workspace.root), portable.text(host.workspace.root))
     for key in enabled:
         copies = installed.get(key) if isinstance(installed, dict) else None
         for copy in copies if isinstance(copies, list) else [copies]:
