@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from evolvelint.fixing.draft import Draft
 from evolvelint.formats.document import Document
-from evolvelint.formats.secrets import MASK, SECRETS_FOLDER, find_secrets
+from evolvelint.formats.secrets import SECRETS_FOLDER
 from evolvelint.subjects.core import kept_credentials
 
 _CONTEXT = 3
@@ -39,20 +39,9 @@ def diff_of(draft: Draft, *, private: bool) -> str:
             before, after = _quotable(old) if old else "", _quotable(new)
             if (old.text if old else "")[len(before) :].lstrip() != new.text[len(after) :].lstrip():
                 lines.append("# changes to private text are not shown; --diff shows them\n")
-        lines += _hunks(_split(_masked(before, kept)), _split(_masked(after, kept)))
+        # Masked before it is cut into hunks, where a line of a private key would not be known for one.
+        lines += _hunks(_split(kept_credentials.masked(before, kept)), _split(kept_credentials.masked(after, kept)))
     return "".join(lines)
-
-
-def _masked(text: str, kept: Iterable[str]) -> str:
-    """Masked before it is cut into hunks, where a line of a private key would not be known for one."""
-    spans = [(it.start, it.end) for it in find_secrets(text)]
-    spans += [match.span() for match in kept_credentials.places_of(kept, text)]
-    parts, position = [], 0
-    for start, end in sorted(spans):
-        if start >= position:
-            parts += [text[position:start], "\n".join([MASK] * (text.count("\n", start, end) + 1))]
-        position = max(position, end)
-    return "".join([*parts, text[position:]])
 
 
 def _on_one_line(path: str) -> str:

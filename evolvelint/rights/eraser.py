@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from evolvelint.formats.document import Document, encode
 from evolvelint.formats.phrases import Phrase, Search, lines_of
+from evolvelint.formats.secrets import SECRETS_FOLDER
 from evolvelint.rights.items import MARK, Changes, Items
 from evolvelint.subjects.memory.references import link_target
 
@@ -63,8 +64,8 @@ class Eraser:
         return any(form.lower() in lower for form in (*forms, json.dumps(typed)[1:-1].encode()))
 
     def name_for(self, path: str) -> str:
-        """The path without the phrase."""
-        if path in self.renamed or not self.search.holds(path):
+        """The path without the phrase. That of a kept credential tells only its kind, and stays."""
+        if path in self.renamed or path.startswith(f"{SECRETS_FOLDER}/") or not self.search.holds(path):
             return self.renamed.get(path, path)
         stem, suffix = re.split(r"(?=(?:\.\w{1,5}){0,2}$)", path, maxsplit=1)
         parts = ((part, kept.end()) for part in stem.split("/") if (kept := _KEPT_IN_NAME.match(part)))

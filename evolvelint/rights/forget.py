@@ -19,14 +19,18 @@ from evolvelint.rights.eraser import Eraser, text_of
 from evolvelint.rights.forgetting import Place, Survey, is_core
 from evolvelint.rights.items import Items
 from evolvelint.rights.writing import Desk, FileChange
+from evolvelint.subjects.core.kept_credentials import kept_in
+from evolvelint.subjects.memory.details import origin_of
 from evolvelint.subjects.memory.forgotten import Forgetting
 
 LONGEST_TEXT = 2000
 _SHORTEST_TEXT = 3  # letters and digits. A Chinese character counts as two
+_TELLING_PART = 20  # characters of a long credential
 # So many different lines, and so large a share of all the lines of memory, are no longer one fact.
 _TOO_BROAD = ((10, 0.5), (50, 0.1))
 _COMMON_WORDS = """
 no not one md memory memories note notes user archive backups topics daily feedback project reference
+palace evolution dreaming learnings topic moved archived kept secrets
 forgotten 的 了 是 在 我 你 他 她 们 們 这 這 那 个 個 和 有 不 一 就 也 都 要
 """
 
@@ -58,6 +62,7 @@ class ForgetSurvey(Survey):
         has_links_to_mend = self._eraser.renamed or self._eraser.deleted
         for path in filter(self._is_reached, self._contents if has_links_to_mend else holding):
             self._add_place(path, self._contents[path])
+        self.places += self._credential_files()
         self.runs = [journal.id for journal, files in self.read_runs() if self._runs.holds(files)]
 
     def again(self, desk: Desk) -> Survey:
@@ -99,10 +104,18 @@ class ForgetSurvey(Survey):
     def other_files(self) -> list[str]:
         """The files that hold the text and are not ours to change."""
         workspace, found = self.session.workspace, []
+        going = {place.change.path for place in self.places}
         for path in (*self.holdings.paths("other"), *self.holdings.outside):
-            if (status := workspace.stat(path)) and status.st_size <= MAX_FILE_BYTES:
+            if path not in going and (status := workspace.stat(path)) and status.st_size <= MAX_FILE_BYTES:
                 found += [path] * self._holds(path, self.holdings.read(path) or b"")
         return [os.path.normpath(workspace.root / it) if it.startswith("../") else it for it in found]
+
+    def _credential_files(self) -> Iterator[Place]:
+        """A file in `.secrets/` goes if the text is its credential, and not just a word such as "github" in it."""
+        for value, path in kept_in(self.session.workspace).items():
+            is_meant = self.phrase.holds(value) and len(self.phrase.plain) >= min(len(value) / 2, _TELLING_PART)
+            if is_meant and (data := self.holdings.read(path)) is not None:
+                yield Place(FileChange(path, data, None), [], is_copy=False)
 
     def _read_files(self) -> Iterator[tuple[str, bytes]]:
         holdings = self.holdings
@@ -123,7 +136,7 @@ class ForgetSurvey(Survey):
         """A memory with nothing left to say is deleted, and a file that is named after the text is renamed."""
         if (
             is_core(path)
-            or self.holdings.roles[path] == "instructions"
+            or (self.holdings.roles[path] == "instructions" and origin_of(path) == path)
             or not (left := self._eraser.erased(path, data))
         ):
             return

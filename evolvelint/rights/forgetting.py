@@ -17,10 +17,11 @@ from evolvelint.fixing.journal import Journal, run_ids, write_new
 from evolvelint.fixing.undo import has_spares
 from evolvelint.model import CannotRun, UsageError
 from evolvelint.rights import runs
-from evolvelint.rights.eraser import Change
+from evolvelint.rights.eraser import Change, text_of
 from evolvelint.rights.holdings import Holdings
 from evolvelint.rights.writing import Desk, FileChange, desk_for
 from evolvelint.search.sources import outside_folders
+from evolvelint.subjects.core.kept_credentials import notes_in
 from evolvelint.subjects.memory.forgotten import RECORD, Forgetting, forgettings, record_of
 
 SEALED = f"{JOURNAL_FOLDER}/memory.sealed"
@@ -72,6 +73,12 @@ class Survey:
 
     def clear_run(self, journal: Journal, files: runs.Files) -> None:
         raise NotImplementedError
+
+    def credentials_left(self) -> list[str]:
+        """The files in `.secrets/` whose notes go. A script may use one, so they stay."""
+        changes = (place.change for place in self.places)
+        named = (notes_in(text_of(it.old or b"")) - notes_in(text_of(it.new or b"")) for it in changes)
+        return sorted(path for path in set[str]().union(*named) if self.holdings.read(path) is not None)
 
     def read_runs(self) -> Iterator[tuple[Journal, runs.Files]]:
         root = str(self.session.workspace.root)

@@ -15,6 +15,7 @@ from evolvelint.search.sources import outside_folders
 from evolvelint.subjects.agent_files import TEXTS, paths_of
 from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.memory.backups import TRASH
+from evolvelint.subjects.memory.details import origin_of
 from evolvelint.subjects.memory.files import Memory, own_folders
 
 # "copy" is a backup, log or report of ours. "instructions" are what the agent reads beside its memory.
@@ -61,7 +62,7 @@ class Holdings:
             return "memory"
         # Without a MEMORY.md, `memory/` may be a part of the project, so a purge leaves it.
         is_note = re.fullmatch(rf"{'knowledge' if self._has_memory else 'memory'}/.*\.md", path)
-        return "instructions" if path in self._loaded or is_note else "other"
+        return "instructions" if origin_of(path) in self._loaded or is_note else "other"
 
     def is_all_memory(self, path: str) -> bool:
         """Whether a purge takes this file: memory, or a copy of it. The trash holds other things too."""
@@ -86,7 +87,7 @@ class Holdings:
             return False
         if path.startswith("knowledge/") and path.endswith(".md") and _DRAFT in self.workspace.read(path).text:
             return True
-        return bool(self.memory.file(path) or re.fullmatch(_BESIDE_MEMORY, path))
+        return bool(self.memory.file(path) or re.fullmatch(_BESIDE_MEMORY, origin_of(path)))
 
     def _walk(self, start: str) -> Iterator[str]:
         def note(error: OSError) -> None:

@@ -17,6 +17,7 @@ from evolvelint.search import embedding, meaning, model_files, sources
 from evolvelint.search.index import Index, with_index
 from evolvelint.search.ranking import Passage, Ranking, passages
 from evolvelint.search.terms import is_unspaced
+from evolvelint.subjects.core import kept_credentials
 
 T = TypeVar("T")
 
@@ -88,10 +89,11 @@ def with_current_index(session: Session, paths: list[str], use: Callable[[Index]
 
 
 def hits_of(index: Index, found: Iterable[Passage]) -> Iterator[Hit]:
+    kept = kept_credentials.kept_in(index.workspace)
     for score, places in found:
         first, last = places[0], places[-1]
         if document := index.document(first.id):
-            text = _shown(document.text, first.start, last.end)
+            text = _shown(document.text, first.start, last.end, kept)
             yield Hit(document.path, first.number, last.number, round(score, 3), text)
 
 
@@ -103,11 +105,12 @@ def _ready_model(session: Session, index: Index, folder: Path) -> meaning.Model 
     return None if waiting else model
 
 
-def _shown(text: str, start: int, end: int) -> str:
+def _shown(text: str, start: int, end: int, kept: Iterable[str]) -> str:
     """`text[start:end]`. Credentials are sought around it too, because a passage can hold just part of one."""
     offset = max(0, start - _LONGEST_SECRET)
-    found = secrets.find_secrets(text[offset : end + _LONGEST_SECRET])
-    spans = ((it.start + offset - start, it.end + offset - start) for it in found)
+    around = text[offset : end + _LONGEST_SECRET]
+    found = kept_credentials.credential_spans(kept, around)
+    spans = ((first + offset - start, last + offset - start) for first, last in found)
     masks = [(max(first, 0), last, secrets.MASK) for first, last in spans if last > 0 and first < end - start]
     return replaced(text[start:end], masks).replace("\r\n", "\n")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.dates import date_in_name
+from evolvelint.subjects.memory.details import origin_of, with_details
 from evolvelint.subjects.memory.files import NOT_MEMORY, Memory, MemoryFile
 
 SCOPES = ("user", "project", "session")
@@ -51,7 +52,7 @@ def asked_paths(workspace: Workspace, paths: list[str], scope: str | None) -> se
 
 def _scope_of(workspace: Workspace, path: str) -> str:
     """What is known of the user, what happened on one day, or else what is known of the work."""
-    *folders, name = path.split("/")
+    *folders, name = origin_of(path).split("/")
     stated = MemoryFile(Memory(workspace), path, "note").type
     folders = folders[folders.index("memory") + 1 :] if "memory" in folders else folders
     kind = stated if stated in (*SCOPES, "feedback", "reference") else "".join(folders[:1]) or name.partition("_")[0]
@@ -75,8 +76,8 @@ def _own_paths(workspace: Workspace) -> Iterator[str]:
         yield from (path for path in _notes(workspace, "") if memory.file(path))
     elif workspace.root.name == "memory" and not workspace.kinds:
         yield from _notes(workspace, "")
-    yield from (name for name in _FILES if name in workspace.entries())
-    yield from (f"users/{name}/USER.md" for name in workspace.entries("users"))
+    yield from with_details(workspace, (name for name in _FILES if name in workspace.entries()))
+    yield from with_details(workspace, (f"users/{name}/USER.md" for name in workspace.entries("users")))
     for folder in _FOLDERS:
         yield from _notes(workspace, folder)
 

@@ -25,6 +25,8 @@ class Check(NamedTuple):
 
 
 def shell_check(command: str) -> Check:
+    if not command.strip():
+        raise UsageError("an empty check cannot fail; give a command")
     return Check(command, ["sh", "-c", command])
 
 
@@ -54,6 +56,6 @@ def _interpreter(document: Document) -> list[str] | None:
     # Run as a script, a file of test functions would pass without calling one.
     if extension == "py" and re.search(r"(?m)^\s*(async )?def test", text) and "__main__" not in text:
         return ["python3", PYTHON_TESTS]
-    if shebang := re.match(r"#!([\w /.=-]+)", text):
+    if shebang := re.match(r"#! *([\w/.][\w /.=-]*)", text):
         return shlex.split(shebang[1])
     return _INTERPRETERS.get(extension)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evolvelint.engine.workspace import Workspace
+from evolvelint.subjects.core.kept_credentials import kept_in, masked
 from evolvelint.trial.checks import Check
 from evolvelint.trial.sandbox import Limits, Outcome, Sandbox
 from evolvelint.trial.throwaway import Change, Copy
@@ -35,4 +37,6 @@ def run_trial(root: Path, skill: Path, checks: Sequence[Check], limits: Limits) 
         if not is_inside:
             copy.add(skill, folder.relative_to(root).as_posix())
         copy.add(root)
-        return Trial([(check.name, sandbox.run(check.command, folder)) for check in checks], copy.changes())
+        outcomes = [(check.name, sandbox.run(check.command, folder)) for check in checks]
+        kept = kept_in(Workspace(root))
+        return Trial([(name, it._replace(output=masked(it.output, kept))) for name, it in outcomes], copy.changes())

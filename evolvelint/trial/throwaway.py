@@ -32,15 +32,19 @@ class Copy:
         self._target = target
         self._originals: dict[str, Path] = {}
         self._before: dict[str, bytes] = {}
+        self._added: list[str] = []
 
     def add(self, source: Path, at: str = "") -> None:
+        """A folder that was added earlier wins whole. A file copied into it could follow one of its links out."""
         files = [(path, status) for path, status in _files(source, _NOT_COPIED) if _is_copied(status)]
         if len(files) > _MOST_FILES or sum(status.st_size for _, status in files) > _MOST_BYTES:
             raise UsageError(f"a trial copies at most {_MOST_FILES:,} files and 1 GB; name a smaller --workspace")
         for path, status in files:
             name = Path(at, path).as_posix()
             target = self._target / name
-            if name in self._before or not (stat.S_ISLNK(status.st_mode) or os.access(source / path, os.R_OK)):
+            if os.path.lexists(target) or any(name.startswith(f"{it}/") for it in self._added):
+                continue
+            if not (stat.S_ISLNK(status.st_mode) or os.access(source / path, os.R_OK)):
                 continue
             target.parent.mkdir(parents=True, exist_ok=True)
             if stat.S_ISDIR(status.st_mode):
@@ -48,6 +52,7 @@ class Copy:
             else:
                 shutil.copy2(source / path, target, follow_symlinks=False)
                 self._originals[name], self._before[name] = source / path, _fingerprint(target)
+        self._added.append(at)
 
     def changes(self) -> list[Change]:
         found = _files(self._target, (), unlock=True)

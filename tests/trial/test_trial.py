@@ -109,8 +109,25 @@ def test_a_skill_that_the_host_drops_fails_and_output_is_masked(home):
     assert done.returncode == 1 and "failed  SKILL.md: OpenClaw drops" in done.stdout and token not in done.stdout
 
 
+@sandboxed
+def test_a_draft_from_elsewhere_replaces_the_skill_of_its_name(home):
+    draft(home / "work", {"scripts/count.sh": "old\n", "helper": ""})
+    write(home, {"new/tally/SKILL.md": SKILL.format(""), "shared/count.sh": "mine\n"})
+    (home / "new/tally/scripts").symlink_to(home / "shared")
+    found = results(home / "new/tally", "--workspace", home / "work", "--check", "test ! -e helper")
+    assert (list(found.values()), (home / "shared/count.sh").read_text()) == ([None], "mine\n")
+
+
+@sandboxed
+def test_a_kept_credential_is_masked_in_output(home):
+    skill = draft(write(home / "work", {".secrets/password": "Zk8#mq2Lp9\n"}), {})
+    done = run("trial", skill, "--check", "echo got $(cat ../../.secrets/password); false")
+    assert "    got " in done.stdout and "Zk8" not in done.stdout
+
+
 def test_refusals(home):
     skill = draft(home / "work", {})
+    assert "an empty check" in run("trial", skill, "--check", " ").stderr
     assert "has no checks" in run("trial", skill).stderr
     write(skill, {"check.sh": f"touch {home}/ran", "bin/bwrap": "#!/bin/sh\n"})
     (skill / "bin/bwrap").chmod(0o755)

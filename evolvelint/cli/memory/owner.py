@@ -119,6 +119,8 @@ def runs_line(survey: Survey) -> list[str]:
 
 def _beyond_reach(survey: Survey) -> Iterator[str]:
     session = survey.session
+    if kept := survey.credentials_left():
+        yield f"credentials that the removed lines pointed to; delete those that nothing else needs: {some(kept)}"
     for folder in filter(os.path.isdir, survey.holdings.outside_folders):
         yield f"the memory that the host keeps for this project in {folder}: run this again with that path"
     if session.git.available:

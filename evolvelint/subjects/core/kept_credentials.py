@@ -8,11 +8,12 @@ from functools import cache
 
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats import markdown
-from evolvelint.formats.document import Document
-from evolvelint.formats.secrets import SECRETS_FOLDER, find_secrets
+from evolvelint.formats.document import Document, replaced
+from evolvelint.formats.secrets import MASK, SECRETS_FOLDER, find_secrets
 
 _SHELLS = ("bash", "sh", "shell", "zsh", "console")
-_UNMISTAKABLE = 8  # a shorter value, or a number, may be something else where it has no label
+# A number, or a short value that reads as a word with a number after it, may be something else where it has no label.
+_MISTAKABLE = r"\d+|.{,5}|(?=.{6,7}$)[A-Za-z][a-z]*[-_.]?\d*|(?=.{6,7}$)[\W\d]+"
 _MOST_BYTES = 20_000
 
 
@@ -33,8 +34,26 @@ def places_of(values: Iterable[str], text: str) -> Iterator[re.Match[str]]:
     for match in re.finditer("|".join(map(re.escape, present)), text):
         neighbours = text[max(match.start() - 1, 0) : match.start()] + text[match.end() : match.end() + 1]
         is_whole = len(match[0]) >= 20 or not re.search("[A-Za-z0-9]", neighbours)
-        if (is_whole and len(match[0]) >= _UNMISTAKABLE and not match[0].isdigit()) or match.start() in found():
+        if (is_whole and not re.fullmatch(_MISTAKABLE, match[0])) or match.start() in found():
             yield match
+
+
+def credential_spans(kept: Iterable[str], text: str) -> list[tuple[int, int]]:
+    """Where the text has a credential, known by its shape, by its label or as a kept one. No two overlap."""
+    found = [*((it.start, it.end) for it in find_secrets(text)), *(it.span() for it in places_of(kept, text))]
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(found):
+        if spans and start < spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def masked(text: str, kept: Iterable[str]) -> str:
+    """With as many lines as before."""
+    spans = credential_spans(kept, text)
+    return replaced(text, [(*it, "\n".join([MASK] * (text.count("\n", *it) + 1))) for it in spans])
 
 
 def notes_for(document: Document, kept: Mapping[str, str]) -> list[tuple[int, int, str]]:
@@ -50,3 +69,8 @@ def notes_for(document: Document, kept: Mapping[str, str]) -> list[tuple[int, in
             note = f"(kept in {path})"
         splices.append((start, match.end(), note))
     return splices
+
+
+def notes_in(text: str) -> set[str]:
+    """The files that the notes in this text name."""
+    return set(re.findall(rf"\((?:kept in|cat) ({re.escape(SECRETS_FOLDER)}/[\w-]+)\)", text))

@@ -12,11 +12,11 @@ from evolvelint.model import FileOperation, Skip
 from evolvelint.subjects.core.credentials import credentials_in
 from evolvelint.subjects.memory.anchors import MovedHeadings
 from evolvelint.subjects.memory.compaction import check_is_sound, obstacle, writes_of
+from evolvelint.subjects.memory.details import folder_of
 from evolvelint.subjects.memory.files import Memory, MemoryFile
 from evolvelint.subjects.memory.relinking import relink_moved_text
 from evolvelint.subjects.memory.rewrite import Rewrite
 from evolvelint.subjects.memory.size import MemorySize
-from evolvelint.subjects.memory.topic_files import detail_folder
 from evolvelint.subjects.memory.topics import move_topics
 
 # With the aim that compaction has, this leaves the file below the warning that it is nearly full.
@@ -50,7 +50,7 @@ class Fitting:
                 break
         else:
             raise Skip(f"its standing rules alone are over the limit; {obstacle(rewrite)}")
-        self.counts, self.folder = rewrite.counts, detail_folder(file)
+        self.counts, self.folder = rewrite.counts, folder_of(file.path)
 
     def operations(self) -> Iterator[FileOperation]:
         return writes_of(self._rewrite)

@@ -11,8 +11,9 @@ from urllib.parse import unquote
 
 from evolvelint.formats.dates import find_dates
 from evolvelint.subjects.agent_files import names_of, projects
+from evolvelint.subjects.memory.details import folder_of
 from evolvelint.subjects.memory.digest import plain
-from evolvelint.subjects.memory.files import MemoryFile, can_write, is_searched
+from evolvelint.subjects.memory.files import can_write, is_searched
 from evolvelint.subjects.memory.outline import POINTER_LEAD, Part
 from evolvelint.subjects.memory.rewrite import Rewrite
 from evolvelint.subjects.memory.subject_words import telling_words
@@ -26,11 +27,6 @@ _MOST_NAMED_FILES = 20
 _RELATED_FILE_CHARS = 20_000
 
 
-def detail_folder(file: MemoryFile) -> str:
-    """Where the text of an instruction file goes, as in AGENTS.d/."""
-    return f"{file.path.removesuffix('.md')}.d"
-
-
 class Places:
     """File names. Topics go to a folder of their own if the host searches, and else beside the index."""
 
@@ -38,7 +34,7 @@ class Places:
         self.rewrite, self.workspace = rewrite, rewrite.memory.workspace
         self._beside = rewrite.is_memory and not is_searched(self.workspace)
         self._folder = rewrite.file.folder if self._beside else rewrite.memory.topics
-        self._folder = self._folder if rewrite.is_memory else detail_folder(rewrite.file)
+        self._folder = self._folder if rewrite.is_memory else folder_of(rewrite.file.path)
         self._prefix = ("index_" if rewrite.file.is_index else "topic_") if self._beside else ""
         instructions = names_of(projects(self.workspace._registered_kinds), "instructions")
         self._reserved = {"memory.md", "skill.md", "soul.md", "readme.md", *map(str.lower, instructions)}

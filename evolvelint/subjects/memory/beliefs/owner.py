@@ -9,6 +9,7 @@ from functools import cached_property
 from evolvelint.formats import phrases
 from evolvelint.subjects.agent_files import paths_of, projects
 from evolvelint.subjects.memory.beliefs.statements import Statement, profile_paths, statements_of
+from evolvelint.subjects.memory.details import with_details
 from evolvelint.subjects.memory.files import Memory, MemoryFile
 from evolvelint.subjects.memory.upkeep.typed import type_of
 
@@ -34,7 +35,7 @@ class Owner:
     def files(self) -> list[str]:
         """The files that are about the owner from top to bottom."""
         typed = (file.path for file in self.memory.files if file.kind == "typed" and type_of(file) == "user")
-        return [*profile_paths(self.memory), *typed]
+        return [*with_details(self.memory.workspace, profile_paths(self.memory)), *typed]
 
     @cached_property
     def called(self) -> str:

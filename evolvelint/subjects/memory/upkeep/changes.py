@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from evolvelint.subjects.memory.upkeep.text import utf8
 from evolvelint.subjects.memory.upkeep.watched import Watched, restorable, without_template
 
 KINDS = ("learned", "changed", "removed", "lost")
+# What a fix leaves where text has moved: a pointer, a digest, or the id of an archived learning.
+_SIGNPOST = r"(?m)^(?:- Moved: \[|\*\*Archived:\*\* |> Moved from ).*|^## Archived in \[.*\n\s*?(?:- .*\n)+"
 
 
 class Item(NamedTuple):
@@ -76,13 +79,17 @@ def _both_ends(watched: Watched, git: Git) -> dict[str, tuple[str, str]]:
         changes = incidents.uncommitted(watched, git, versions.commit_id(git, git.since) or git.since).changes
     blobs, texts = versions.read_blobs(git, (it.old for it in changes)), {}
     for path, old, _ in changes:
-        if workspace.in_scope(path):
+        if workspace.in_scope(path) and not path.startswith(watched.memory.path("palace/")):
             before = restorable(workspace, versions.plain_text(blobs[old]))
             now = restorable(workspace, workspace.read(path).text)
             if watched.kind(path) == "instructions":
                 before, now = without_template(before), without_template(now)
-            texts[path] = before, now
+            texts[path] = _without_signposts(before), _without_signposts(now)
     return texts
+
+
+def _without_signposts(text: str) -> str:
+    return re.sub(_SIGNPOST, lambda found: "\n" * found[0].count("\n"), text)
 
 
 def _memory_first(item: Item) -> tuple[bool, bool, str]:
