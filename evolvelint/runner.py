@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from evolvelint.engine import config_file
+from evolvelint.engine import config_file, git
 from evolvelint.engine.config import CONFIG_NAME, Config
 from evolvelint.engine.lint import Pass, run_pass
 from evolvelint.engine.registry import Registry
@@ -144,7 +144,7 @@ def _idle_settings(session: Session) -> Iterator[str]:
     if session.config.reflection:
         yield from config_file.idle_actions(session.config)
     if session.request.since and not session.git.available:
-        yield "--since changes nothing outside a git repository"
+        yield git.SINCE_NEEDS_GIT
 
 
 def _unfinished_runs(session: Session) -> list[str]:

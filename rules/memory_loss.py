@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from evolvelint import CannotRun, Finding, Git, Skip, rule
+from evolvelint.engine.git import SINCE_NEEDS_GIT
 from evolvelint.model import SEVERITIES
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep import comparing, incidents, intent, recovery, versions, watched
@@ -40,8 +41,7 @@ def memory_loss(
     go, move it to `memory/archive/`, or commit with `--no-verify`.
     """
     if not git.available:
-        why = "there is no git repository to compare with"
-        raise CannotRun(why) if git._period else Skip(why)
+        raise CannotRun(SINCE_NEEDS_GIT) if git._period else Skip("there is no git repository to compare with")
     if found := incidents.incidents_since(watched.Watched(memory), git, min_lines, overwrite_share):
         limits, report = comparing.Limits(min_lines, overwrite_share), _Report(memory, git, now)
         lives_here = "agent-home" in memory.workspace.traits

@@ -18,6 +18,7 @@ _INERT = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=nev
 # Git sets these for its hooks; they would point every call at that one repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _TIMEOUT_SECONDS = 120
+SINCE_NEEDS_GIT = "--since changes nothing outside a git repository"
 _DAMAGE = rb"corrupt|bad object|not a tree object|unable to (read|unpack)|[Cc]ould not (read|fetch)|is empty"
 
 

@@ -73,7 +73,8 @@ def not_recognised(result: Result) -> str:
 
 def notices(result: Result) -> list[str]:
     """For the formats that have no summary line to say what could not run, or that nothing was recognised."""
-    return [*result.notices, *(could_not_run(result) if recognised(result) else [not_recognised(result)])]
+    more = could_not_run(result) if recognised(result) else [not_recognised(result)]
+    return [*result.notices, *(it for it in more if not it.endswith(tuple(result.notices)))]
 
 
 def command(result: Result, *words: str) -> str:
