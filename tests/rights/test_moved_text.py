@@ -53,7 +53,7 @@ def test_the_moved_part_of_the_profile_is_still_memory(tmp_path, capsys):
     memory("profile", root)
     assert SECRET in capsys.readouterr().out
     assert memory("purge", root, "--yes") == 0
-    assert ((root / "USER.d").exists(), (root / "AGENTS.d").exists()) == (False, True)
+    assert (any(root.glob("USER.d/*")), any(root.glob("AGENTS.d/*"))) == (False, True)
 
 
 def test_a_move_is_nothing_that_the_agent_learned(tmp_path, capsys):
