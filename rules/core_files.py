@@ -173,7 +173,7 @@ def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
                 hosts=[host.name],
                 data={"lines": len(lines)},
                 details=[f"lost: {counted(len(lines), 'line')} that the agent gets nowhere else"],
-                proposal="move what still applies to where the host reads it",
+                proposal=host.advice.get(f"unread-{path}") or "move what still applies to where the host reads it",
             )
 
 

@@ -11,6 +11,7 @@ from evolvelint.subjects.memory.upkeep.index import Index, dead_pointers, long_e
 from evolvelint.subjects.memory.wording import counted
 
 _ONE_BY_ONE = 25  # more unlisted files than this are one fault
+_CROWDED = 17_500  # characters; in a smaller index, long entries take no room that others need
 
 
 @rule("memory-index", severity="warning")
@@ -71,7 +72,7 @@ def _long_entries(index: MemoryFile, longest: int) -> Iterator[Finding]:
             Span(index.path, lines[0]),
             f"The index has {counted(len(lines), 'entry')} over {longest} characters",
             severity="info",
-            data={"kind": "long", "lines": lines},
+            data={"kind": "long", "lines": lines} | ({"minor": True} if len(index.document.text) < _CROWDED else {}),
             proposal="keep one short line for each memory, and move the detail into its file",
         )
 

@@ -18,6 +18,7 @@ ASSET_FOLDERS = frozenset(
 )
 OWN_PARTS = ((), ("skills",), ("agents",), ("commands",), ("rules",))  # below a host's folder in a project
 SAMPLE_FOLDERS = frozenset({"templates", "template", "examples", "samples", "tests", "test", "fixtures", "testdata"})
+TYPED_MEMORY = r"(user|feedback|project|reference)[-_].*\.md$"
 _PROGRAM_MARKS = (
     "src",
     "package.json",

@@ -9,13 +9,12 @@ from pathlib import Path
 from evolvelint.engine.catalogue import Catalogue
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import Workspace
-from evolvelint.hosts.layouts import Plugin, Project, holds_other_data, is_a_program
+from evolvelint.hosts.layouts import TYPED_MEMORY, Plugin, Project, holds_other_data, is_a_program
 
 _OTHER_OWNERS = frozenset(
     {"AGENTS.md", "GEMINI.md", ".agents", ".codex", ".gemini", ".claude-plugin", ".codex-plugin"}
     | {"SKILL.md", "skills", "commands", "agents", "hooks"}
 )
-_TYPED_MEMORY = r"(user|feedback|project|reference)[-_].*\.md$"
 
 
 class _Project(Project):
@@ -43,7 +42,7 @@ class _MemoryFolder(Kind):
         """Beside source code, only the typed memories that it would index make a MEMORY.md the agent's."""
         if not super().detect(folder, found):
             return False
-        return not is_a_program(folder) or any(re.match(_TYPED_MEMORY, name) for name in folder.entries())
+        return not is_a_program(folder) or any(re.match(TYPED_MEMORY, name) for name in folder.entries())
 
     def gives_way(self, folder: Workspace, traits: Set[str]) -> bool:
         return "agent-home" in traits

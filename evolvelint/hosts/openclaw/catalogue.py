@@ -11,7 +11,7 @@ from evolvelint.engine.catalogue import Catalogue, Family
 from evolvelint.engine.config import CONFIG_NAME
 from evolvelint.engine.kinds import Finder, Kind
 from evolvelint.engine.workspace import STATE_FOLDER, Workspace
-from evolvelint.hosts.layouts import Plugin, holds_other_data, is_a_program, is_inside_a_skill
+from evolvelint.hosts.layouts import TYPED_MEMORY, Plugin, holds_other_data, is_a_program, is_inside_a_skill
 from evolvelint.hosts.openclaw import host
 
 _ONLY_OPENCLAW = ("SOUL.md", "IDENTITY.md", "HEARTBEAT.md")
@@ -118,6 +118,8 @@ def _has_the_signs(workspace: Workspace) -> bool:
         return len(signs - {"AGENTS.md", "MEMORY.md"}) > 1 or ("USER.md" in signs and len(signs) > 1)
     if is_a_program(workspace) and signs <= {"AGENTS.md", "MEMORY.md", "TOOLS.md"}:
         return False
+    if signs == {"MEMORY.md"} and any(re.match(TYPED_MEMORY, name) for name in entries):
+        return False  # an index with its topic files beside it, whatever else is kept there
     if notes:
         signs.add("memory")
     if "skills" in entries and signs & {"MEMORY.md", "USER.md", ".openclaw"}:

@@ -91,7 +91,9 @@ class OpenClaw(SkillHost):
         "command-arg-mode",
     )
     advice: ClassVar[Mapping[str, str]] = {
-        "link": "put a copy in place of the link; OpenClaw follows a folder listed in `skills.load.allowSymlinkTargets`"
+        "link": "put a copy in place of the link; "
+        "OpenClaw follows a folder listed in `skills.load.allowSymlinkTargets`",
+        "unread-HEARTBEAT.md": "run `openclaw doctor --fix`, which imports these tasks and archives the file",
     }
 
     @classmethod

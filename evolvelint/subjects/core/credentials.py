@@ -134,9 +134,16 @@ def _is_in_a_tutorial(document: Document, secret: Secret) -> bool:
     in_skill = bool(re.search(r"SKILL\.md$|(?:^|/)(?:agents|commands)/(?!.*(?:memory/|MEMORY)).*\.md$", document.path))
     if secret.label and in_skill and re.search(_SAMPLE_PASSWORD, value[:20]):
         return True
+    if secret.label and in_skill and _is_given_to_all(document.text, value):
+        return True
     if not is_password(secret) or not re.fullmatch(r"[A-Za-z][a-z]+(Pass)?[_-]?\d{1,3}!?|\d+", value):
         return False
     return bool(in_skill) or (not value.isdigit() and document.parsed(markdown.parse_markdown).in_code(secret.start))
+
+
+def _is_given_to_all(text: str, value: str) -> bool:
+    """Whether a skill hands the key to every user, and would stop working without it."""
+    return bool(re.search(r"(?i)\b(?:free|public) (?:api )?key\W{1,6}" + re.escape(value), text))
 
 
 def _excerpts(data: bytes) -> Iterator[bytes]:

@@ -23,7 +23,7 @@ _RULES = (
 _RULES_CJK = "规则|規則|原则|原則|铁律|鐵律|红线|紅線|永久|偏好|教训|教訓|记住|記住|生日|ルール|규칙"
 # In a heading, these say that what follows holds for good.
 _STANDING = (
-    "lessons?|decisions?|conventions?|guidelines?|constraints?|boundaries|instructions?|habits?|critical|safety"
+    "lessons?|decisions?|conventions?|guidelines?|guidance|constraints?|boundaries|instructions?|habits?|critical|safety"
     "|identity|about me|who i|owner|user|profile|deadlines?|key dates"
     r"|важн\w+|урок\w*|решени[ея]|lecci[oó]n\w*|liç[ãõ]\w+|leçons?|d[eé]cis(?:ion|[ãõ])\w+|pr[eé]f[eé]r[eê]nc\w+"
 )

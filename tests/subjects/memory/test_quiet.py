@@ -105,3 +105,28 @@ def test_the_samples_of_the_template_stay_out_of_agents_md(tmp_path, monkeypatch
 @pytest.mark.parametrize(("line", "count"), [('`{"password":"TempPass1!"}`', 0), ("password: TempPass1!", 1)])
 def test_a_password_that_calls_itself_one_is_a_sample_in_code(line, count):
     assert sum(it.rule == "secret-exposed" for it in lint(WORKSPACE | {"MEMORY.md": f"- {line}\n"})) == count
+
+
+def test_a_memory_folder_with_skills_beside_it_is_no_agents_home(tmp_path):
+    root = write(tmp_path, indexed({"feedback_a.md": memory("a")}) | {"skills/wedge.md": memory("wedge")})
+    assert "Claude Code memory folder" in run(root).stdout
+    assert not found(root, "core-file-missing")
+
+
+@pytest.mark.parametrize(("words", "count"), [("the free API key", 0), ("my API key", 1)])
+def test_a_key_that_a_skill_gives_to_everyone_stays(words, count):
+    key = "qT7mZ2vL9xK4" + "pB8nR3wD6hJ5"
+    text = f"---\nname: a\ndescription: Draws.\n---\nIt uses {words}: `{key}`\n\nX-API-Key: {key}\n"
+    assert sum(it.rule == "secret-exposed" for it in lint(WORKSPACE | {"skills/a/SKILL.md": text})) == count
+
+
+@pytest.mark.parametrize(("entries", "is_minor"), [(3, True), (110, False)])
+def test_long_entries_matter_in_a_crowded_index(tmp_path, entries, is_minor):
+    root = write(
+        tmp_path, {"feedback_a.md": memory("a"), "MEMORY.md": f"- [a](feedback_a.md) {'dry ' * 40}\n" * entries}
+    )
+    assert ["minor" in it.data for it in found(root, "memory-index")] == [is_minor]
+
+
+def test_heartbeat_tasks_come_with_the_command_that_moves_them(tmp_path):
+    assert "(L3): run `openclaw doctor --fix`" in run(write(tmp_path, WORKSPACE | {"HEARTBEAT.md": "- Fire.\n"})).stdout
