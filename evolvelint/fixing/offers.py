@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from os import PathLike
 from typing import Any
 
 from evolvelint.engine import crashes
@@ -13,6 +14,15 @@ from evolvelint.engine.lint import Pass, path_of
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing.fix import Fix
 from evolvelint.model import PROPOSAL_LEVEL, Append, Create, Edit, FileOperation, Finding, Move, Offer, Skip, Summary
+
+_FIELD_TYPES: dict[str, Any] = {
+    **dict.fromkeys(("path", "destination"), str | PathLike),
+    **dict.fromkeys(("start", "end"), int),
+    "text": str,
+    "content": str | bytes,
+    "encoding": str | None,
+    "source": str | PathLike | None,
+}
 
 
 class Offers:
@@ -108,11 +118,13 @@ def normalised(operations: Iterable[Any], workspace: Workspace) -> tuple[FileOpe
     for operation in operations:
         if not isinstance(operation, Edit | Create | Append | Move):
             raise TypeError(f"a fixer yields Edit, Create, Append, Move or Summary, not {type(operation).__name__}")
+        for name, value in operation._asdict().items():
+            if not isinstance(value, _FIELD_TYPES[name]):
+                raise TypeError(f"`{name}` of {type(operation).__name__} cannot be {type(value).__name__}")
         changes: dict[str, Any] = {"path": workspace.relative(operation.path)}
         if isinstance(operation, Move):
             changes["destination"] = workspace.relative(operation.destination)
         elif not isinstance(operation, Edit) and operation.source:
             changes["source"] = workspace.relative(operation.source)
         checked.append(operation._replace(**changes))
-        hash(checked[-1])  # operations are merged by value, so a mutable part is an error of the fixer's
     return tuple(checked)

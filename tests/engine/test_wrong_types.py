@@ -3,9 +3,9 @@
 from types import SimpleNamespace
 
 import pytest
-from support import WORKSPACE, write
+from support import WORKSPACE, snapshot, write
 
-from evolvelint import Catalogue, Finding, Kind, Span, check, hookimpl, rule
+from evolvelint import Catalogue, Create, Edit, Finding, Kind, Move, Span, check, fix, fixer, hookimpl, rule
 
 
 def kind(title="a shed", methods=(), **fields):
@@ -46,3 +46,28 @@ def test_a_wrong_type_is_one_error(tmp_path, plugin, said):
     (error,) = result.errors
     assert (error.plugin, said in error.message) == ("shed", True)
     assert "skill-frontmatter" in {finding.rule for finding in result.findings}
+
+
+@pytest.mark.parametrize(
+    ("operation", "said"),
+    [
+        (Edit("MEMORY.md", "0", 1, "x"), "`start` of Edit cannot be str"),
+        (Edit("MEMORY.md", 0, 1, b"x"), "`text` of Edit cannot be bytes"),
+        (Create("new.md", 3), "`content` of Create cannot be int"),
+        (Move("MEMORY.md", None), "`destination` of Move cannot be NoneType"),
+    ],
+)
+def test_an_operation_with_a_wrong_type_is_one_error(tmp_path, operation, said):
+    @rule("shed-door")
+    def door():
+        yield Finding(Span("MEMORY.md"), "Open")
+
+    @fixer("shed-door", level=0)
+    def shut():
+        """Shut it."""
+        yield operation
+
+    result = fix(write(tmp_path, WORKSPACE), plugins=[SimpleNamespace(__name__="shed", door=door, shut=shut)])
+    (error,) = result.errors
+    assert (error.plugin, said in error.message) == ("shed", True)
+    assert snapshot(tmp_path) == {path: text.encode() for path, text in WORKSPACE.items()}
