@@ -72,6 +72,8 @@ _LABEL_SIGNS = ("key", "secret", "token", "bearer ", "токен", "ключ", "
 _KEY_STARTS = ("api", "access", "private", "app", "secret", "token", "токен", "ключ", "密", "秘", "金", "令牌")
 _PASSWORD_STARTS = (*PASSWORD_SIGNS, "mot de passe")
 _ASSIGNMENT = rf"(?i)({_LABELS})[*`\"' ]{{0,4}}[:=：][*`\"' \t]{{0,6}}([!#-&*-+.-:=?-Z^_a-z~-]{{8,200}}+)"
+# The value of an option such as --api-key, on a command line or as the next item of a list.
+_OPTION = rf"(?i)(?<=-)({_KEY_LABELS})(?:[\"'],\s{{0,40}}+[\"']| [\"']?)([A-Za-z0-9._~+/=-]{{20,200}}+)"
 # A password may hold almost any sign, but `&name=` starts the next field of a query.
 _PASSWORD = (
     rf"(?i)({_PASSWORD_LABELS})[*`\"' ]{{0,4}}([:=：]|(?<= )is |[是为為])[*`\"' \t]{{0,6}}+"
@@ -175,8 +177,10 @@ def _labelled(text: str) -> Iterator[Secret]:
         return
     passwords = _starts(lowered, _PASSWORD_STARTS)
     assigns = ":" in text or "=" in text or "：" in text
-    assigned = _matches(_ASSIGNMENT, text, passwords + _starts(lowered, _KEY_STARTS)) if assigns else ()
-    for match in (*assigned, *_matches(_BEARER, text, _starts(lowered, ["bearer "]))):
+    keys = _starts(lowered, _KEY_STARTS)
+    assigned = _matches(_ASSIGNMENT, text, passwords + keys) if assigns else ()
+    options = _matches(_OPTION, text, keys) if "--" in text else ()
+    for match in (*assigned, *options, *_matches(_BEARER, text, _starts(lowered, ["bearer "]))):
         if _looks_random(value := match[2].rstrip(".:*")):
             yield Secret("a credential", match.start(2), match.start(2) + len(value), match[1].lower())
     yield from _passwords(text, passwords)

@@ -45,6 +45,8 @@ SHAPES = [
     ("密码：", noise(10) + "7", "，", "credential"),
     ('"client_secret": "', noise(32), '"', "credential"),
     ("AWS_SECRET_ACCESS_KEY=", noise(21) + "/" + noise(18), "", "credential"),
+    ('"args": ["--api-key", "', noise(24) + "7", '"]', "credential"),
+    ("mill --access-token ", noise(30) + "7", " --fast", "credential"),
     ("Authorization: Bearer ", noise(40), "", "credential"),
 ]
 
