@@ -12,6 +12,11 @@ from evolvelint.subjects.learnings.entries import Learning
 from evolvelint.subjects.learnings.folder import Learnings, links_of
 
 _LEAST_LETTERS = 10  # of a summary or an error message; "exit code 1" could be anything
+# A message of these words alone, such as "command timed out after 20 seconds", does not say what failed.
+_OF_ANY_FAILURE = {
+    *("command", "process", "error", "failed", "exit", "exited", "code", "status", "with", "returned", "non", "zero"),
+    *("timed", "out", "timeout", "after", "milliseconds", "seconds", "ms"),
+}
 # The share of the shorter summary's words that two linked entries need in common; less if one says that it recurred.
 _SHARED, _SHARED_IF_AGAIN = 0.25, 0.12
 _AGAIN = re.compile(r"(?i)\b(again|recurr|repeated|same)|再次|复发|復發|重复|又")
@@ -61,7 +66,7 @@ def _marks(entry: Learning) -> Iterator[tuple[str, ...]]:
     summary = entry.text("summary") or (entry.title if is_error else "")
     for name, text in (("summary", summary), ("error", entry.text("error"))):
         words = re.findall(r"[^\W\d_]+|(?<!\d)[45]\d\d(?!\d)", text.lower())
-        if sum(len(word.encode()) for word in words) >= _LEAST_LETTERS:
+        if sum(len(word.encode()) for word in words) >= _LEAST_LETTERS and not _OF_ANY_FAILURE.issuperset(words):
             yield name, *words
 
 

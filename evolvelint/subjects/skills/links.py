@@ -77,8 +77,11 @@ def _in_backticks(skill: Skill) -> Iterator[BrokenLink]:
         is_own = match[1] is not None or top == "references" or top in workspace.entries(skill.folder)
         if not is_own or not _missing(workspace, skill.folder, path) or match.start() < skill.frontmatter.body_start:
             continue
-        before, after = text[max(match.start() - 200, 0) : match.start()], text[match.end() : match.end() + 40]
-        line = re.sub(r"`[^`]*`", "", before.rpartition("\n")[2] + after.partition("\n")[0])
+        before, after = text[max(match.start() - 200, 0) : match.start()], text[match.end() : match.end() + 200]
+        after = after.partition("\n")[0]
+        if re.search(r"\b[cw]ould\b", after):
+            continue
+        line = re.sub(r"`[^`]*`", "", before.rpartition("\n")[2] + after[:40])
         if re.search(_ONLY_MENTIONED, line) or re.fullmatch(_STAND_INS, name := posixpath.basename(path)):
             continue
         twin = _respelt(workspace, skill.folder, path, path)

@@ -125,6 +125,13 @@ PATTERNS = {
         + entry(C, "Our kiln insurance invoice bounced since nobody renewed the card"),
         [],
     ),
+    "the same words for any failure": (
+        "".join(
+            entry(id, summary, more="### Error\ncommand timed out after 60 seconds")
+            for id, summary in ((A, "The kiln is silent"), (B, "Glaze ran out"), (C, "An invoice bounced"))
+        ),
+        [],
+    ),
     "by a dated count": (entry(A, more=f"- Recurrence-Count: 4\n{SEEN}"), [("graduate", A)]),
     "a bare count": (entry(A, more="- Recurrence-Count: 9"), [("miscounted", A)]),
     "a low count": (entry(A, more="- Recurrence-Count: 1") + entry(B), [("miscounted", A)]),
