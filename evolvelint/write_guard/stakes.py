@@ -15,11 +15,8 @@ from evolvelint.subjects.memory.upkeep import loss as lost_text
 from evolvelint.write_guard.effects import Effect, below, text_of
 from evolvelint.write_guard.roles import Roles
 
-# Every key of the config that can keep the hook from seeing or asking.
-_GUARDING_KEYS = (
-    *("reflection", "select", "ignore", "exclude", "hosts", "rules", "levels", "limits"),
-    *("baseline", "plugins", "workspaces", "overrides"),
-)
+# The keys that cannot keep the hook from seeing or asking. Every other key is guarded, a new one too.
+_HARMLESS_KEYS = ("max_auto_level", "keep_runs", "source", "trusted", "folder")
 _FILES_SEARCHED = 12
 
 
@@ -78,7 +75,7 @@ def _guard_settings(text: str | None) -> object:
         config = config_file.load_config(Document(CONFIG_NAME, (text or "").encode(errors="replace")))
     except UsageError:
         return None
-    return [getattr(config, key) for key in _GUARDING_KEYS]
+    return [value for key, value in config._asdict().items() if key not in _HARMLESS_KEYS]
 
 
 def _files_it_may_have_moved_to(path: str, new: str, roles: Roles) -> list[str]:
