@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from evolvelint import portable
 from evolvelint.engine.workspace import Workspace
@@ -18,6 +18,9 @@ from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_files import real_path
 from evolvelint.hosts.surroundings import is_outside, shortened, view_of
 from evolvelint.model import Edit, Span
+
+if TYPE_CHECKING:
+    from evolvelint.formats.data_file import DataError, DataFile
 
 _MOST_FOLDERS = 2000
 _DOCUMENTATION = (
@@ -84,6 +87,15 @@ def is_documentation(path: str) -> bool:
 def dropped(kind: str, span: Span, cause: str, reason: str, repair: Repair | None = None, advice: str = "") -> Entry:
     fault = Fault(kind, span, f"drop this {kind}", reason, cause, name=stem(span.path), repair=repair)
     return Entry(Load(kind, span.path, "dropped", reason, cause=cause), [fault._replace(proposal=advice or None)])
+
+
+def unparsed(kind: str, error: DataError, repair: Repair | None = None) -> Entry:
+    """An entry whose TOML could not be read. One that is past a limit of ours may still load."""
+    if error.cause != "limit":
+        return dropped(kind, error.span, error.cause, f"it is not valid TOML: {error.message}", repair)
+    reason, path = f"it was not checked: {error.message}", error.span.path
+    fault = Fault(kind, error.span, f"may be unable to read this {kind}", reason, "limit", "warning", stem(path))
+    return Entry(Load(kind, path, "unreadable", reason, cause="limit"), [fault])
 
 
 def hidden(entry: Entry, winner: str, *, is_fault: bool = True) -> Entry:
@@ -210,11 +222,11 @@ def renaming(document: Document, key: str, meant: str, level: int) -> Repair | N
     return place and Repair(level, f"rename `{key}` to `{meant}`", (Edit(document.path, *place, meant),))
 
 
-def toml_key_repair(document: Document, key: str, misspelt_as: str | None) -> Repair | None:
+def toml_key_repair(document: Document, file: DataFile, key: str, misspelt_as: str | None) -> Repair | None:
     """Supply a key that a TOML entry lacks: by renaming a near miss or, for `name`, from the file's name."""
-    if misspelt_as and (place := document.toml.offsets(misspelt_as, key=True)):
+    if misspelt_as and (place := file.offsets(misspelt_as, key=True)):
         return repair_at(1, document, f"rename `{misspelt_as}` to `{key}`", Edit(document.path, *place, key))
-    if key != "name" or key in document.toml.value:
+    if key != "name" or key in file.value:
         return None
     line = f"name = {json.dumps(stem(document.path), ensure_ascii=False)}{document.newline}"
     return repair_at(1, document, "name it after its file", Edit(document.path, 0, 0, line))

@@ -6,14 +6,15 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from evolvelint.engine import git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts import entries
 from evolvelint.hosts.answers import Fault, Load, Repair
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.skill_files import is_skill_file
 from evolvelint.hosts.skill_reading import SKILL_FILE
-from evolvelint.hosts.surroundings import view_of
-from evolvelint.model import Move, Span
+from evolvelint.hosts.surroundings import is_outside, view_of
+from evolvelint.model import Edit, Move, Span
 
 _LONGEST_LINK = 300
 _DESCRIBED = r"---[ \t]*\r?\n(?:(?!---).*\n){0,40}?description:"
@@ -68,14 +69,34 @@ def _without_skill_file(workspace: Workspace, folder: str) -> Iterator[entries.E
         yield _unread(workspace, "skill", path, f"{folder}/{SKILL_FILE}", f"its folder has no {SKILL_FILE}")
 
 
-def links_as_text(workspace: Workspace, kind: str, paths: Iterable[str]) -> Iterator[entries.Entry]:
-    """Where links are switched off, as is usual on Windows, git writes a link's target into a plain file."""
+def links_as_text(
+    workspace: Workspace, kind: str, paths: Iterable[str], importing: Sequence[str] = ()
+) -> Iterator[entries.Entry]:
+    """Where links are switched off, as is usual on Windows, git writes a link's target into a plain file.
+
+    A file with one of the names in `importing` can import its target with `@`.
+    """
     for path in paths:
         if entries.is_asked_about(workspace, path) and (target := _link_text(workspace, path)):
             reason = f'it is a link that was checked out as text, and holds only "{target}"'
             advice = "switch on `core.symlinks` in git and check the file out again, or put a copy in its place"
+            repair = _as_import(workspace, path, target) if posixpath.basename(path) in importing else None
             fault = Fault(kind, Span(path), "get nothing from this file", reason, "link-as-text", proposal=advice)
-            yield entries.Entry(Load("stray file", path, "ignored", reason, cause="link-as-text"), [fault])
+            load = Load("stray file", path, "ignored", reason, cause="link-as-text")
+            yield entries.Entry(load, [fault._replace(repair=repair)])
+
+
+def _as_import(workspace: Workspace, path: str, target: str) -> Repair | None:
+    """None while git takes the file for a link: the edit would be committed as a link to nothing."""
+    imported, document = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)), workspace.read(path)
+    if is_outside(path) or is_outside(imported) or " " in target or not workspace.is_file(imported):
+        return None
+    repository = git.Git(workspace.root)
+    staged = repository.run("ls-files", "--stage", "--", f":(literal){path}") if repository.available else b""
+    if staged is None or staged.startswith(b"120000") or document.problem:
+        return None
+    at = document.text.find(target)
+    return Repair(1, f"import {target} with `@`", (Edit(path, at, at, "@"),))
 
 
 def _link_text(workspace: Workspace, path: str) -> str | None:
@@ -102,6 +123,8 @@ def in_wrong_folders(
         paths = entries.files_below(workspace, wrong)
         for path in paths:
             is_one = is_skill_file(path) if kind == "skill" else path.endswith(tuple(suffixes))
+            if kind == "subagent" and posixpath.dirname(path) != wrong and path.endswith(".md"):
+                is_one = has_a_description(workspace, path)  # deeper down lie the notes that subagents share
             if is_one and (kind == "skill" or not entries.is_documentation(path)):
                 folder = posixpath.dirname(path)
                 own = [it for it in paths if it.startswith(f"{folder}/")] if kind == "skill" else [path]

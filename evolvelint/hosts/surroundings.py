@@ -20,7 +20,8 @@ def in_home(host: Host, name: str, variable: str = "") -> str | None:
 
 
 def is_outside(path: str) -> bool:
-    return f"{path}/".startswith((*portable.ROOTS, "../"))
+    """The empty path is the workspace's own folder."""
+    return bool(path) and f"{path}/".startswith((*portable.ROOTS, "../"))
 
 
 def view_of(workspace: Workspace, path: str) -> Workspace:

@@ -46,6 +46,7 @@ def test_the_verdict_is_the_hosts(home, case):
 @pytest.mark.parametrize("case", RECORDED.values(), ids=RECORDED)
 def test_line_ends_and_trailing_spaces_change_no_verdict(home, case):
     files = {path: it.replace("\n", " \r\n") if isinstance(it, str) else it for path, it in case.files.items()}
+    files |= {path: it for path, it in case.files.items() if path.endswith(".sh")}  # a script's line ends matter
     assert causes(write(home / "work", files)) == ([case.cause] if case.cause else [])
 
 

@@ -9,7 +9,7 @@ from evolvelint.formats.document import Document
 from evolvelint.hosts import entries
 from evolvelint.hosts.answers import Budget, Fault, Load
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.claude_code import arguments, listing
+from evolvelint.hosts.claude_code import arguments, frontmatter_hooks, listing
 from evolvelint.hosts.claude_code.entry_sources import judged_sources, unread_entry
 from evolvelint.hosts.claude_code.skills import examine
 from evolvelint.hosts.claude_code.sources import Source, sources
@@ -88,6 +88,8 @@ def _examine(host: Host, source: Source, document: Document) -> Entry:
         faults = [Fault(_KIND, document.span, "garble this command", undecoded[0], "encoding", repair=undecoded[1])]
     else:
         faults = [*_in_frontmatter(host, document), *arguments.faults(_KIND, document, reading.fields)]
+    if reading.fields.get("hooks"):
+        faults += frontmatter_hooks.judged(host, _KIND, source).faults
     note = faults[0].reason if faults else None
     load = Load(_KIND, source.path, "loaded", note, name=source.name, description=reading.description)
     return Entry(load, [fault._replace(name=source.name) for fault in faults])

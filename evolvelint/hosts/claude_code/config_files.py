@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code import manifests, plugin_folders, servers, settings_file, sources
+from evolvelint.hosts.claude_code.entry_sources import judged_sources, subagent_sources
 from evolvelint.hosts.claude_code.settings import settings_files
 from evolvelint.hosts.skill_files import once
-from evolvelint.hosts.surroundings import in_home, is_outside, project_above, view_of
+from evolvelint.hosts.surroundings import in_home, is_outside, project_above, shortened, view_of
 
 if TYPE_CHECKING:
+    from evolvelint.hosts.answers import Load
     from evolvelint.hosts.configs.files import ConfigFile
 
 _SETTINGS, _SERVERS, _MARKETPLACE = ".claude/settings.json", ".mcp.json", ".claude-plugin/marketplace.json"
@@ -31,12 +33,10 @@ def config_files(host: Host) -> list[ConfigFile]:
     if ".claude-plugin" in workspace.entries() and workspace.exists(_MARKETPLACE):
         found.append(manifests.Marketplace(host, _MARKETPLACE).judge())
     if "collection" not in workspace.kinds or not workspace.kinds.isdisjoint({"claude-code", "claude-plugin"}):
-        found += [
-            file for _, folder in plugin_folders.own_plugins(host) for file in manifests.plugin_files(host, folder)
-        ]
+        found += [file for _, folder in plugin_folders.own_plugins(host) for file in _of_plugins(host)[folder]]
     if "claude-code" not in workspace.kinds:
         return found
-    installed = (file for _, folder in sources.enabled_plugins(host) for file in manifests.plugin_files(host, folder))
+    installed = (file for _, folder in sources.enabled_plugins(host) for file in _of_plugins(host)[folder])
     judged = {file.path for file in found}
     found += [file for file in (*installed, *_server_files(host)) if file.path not in judged]
     names = {load.name or "" for file in found for load in file.loads if load.kind == "server"}
@@ -45,6 +45,33 @@ def config_files(host: Host) -> list[ConfigFile]:
         found.append(file)
     judged = {file.path for file in found}
     return [*found, *(file for file in _strays(host, found, names) if file.path not in judged)]
+
+
+def _plugins(host: Host) -> list[tuple[str, str]]:
+    installed = sources.enabled_plugins(host) if "claude-code" in host.workspace.kinds else ()
+    return [*plugin_folders.own_plugins(host), *installed]
+
+
+@once
+def _of_plugins(host: Host) -> dict[str, list[ConfigFile]]:
+    return {folder: list(manifests.plugin_files(host, folder)) for _, folder in _plugins(host)}
+
+
+def without_dropped_plugins(host: Host, loads: list[Load]) -> list[Load]:
+    """A plugin that is dropped takes its skills, commands, subagents, hooks and servers with it."""
+    reasons: dict[str, str] = {}
+    for name, folder in _plugins(host) if any(it.refused for it in config_files(host)) else ():
+        files = _of_plugins(host)[folder]
+        if reason := manifests.why_dropped(files):
+            parts = [it for it in (*judged_sources(host), *subagent_sources(host)) if it.plugin == name]
+            paths = (*(it.path for it in parts), *(it.path for it in files))
+            reasons |= {shortened(host, path): f"its plugin is dropped: {reason}" for path in paths}
+    return [
+        it._replace(fate="dropped", reason=reasons[it.path], budget=None, cause="plugin")
+        if it.arrives and it.path in reasons
+        else it
+        for it in loads
+    ]
 
 
 def _server_files(host: Host) -> Iterator[ConfigFile]:

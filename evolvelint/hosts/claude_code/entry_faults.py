@@ -14,6 +14,7 @@ from evolvelint.hosts.claude_code import (
     commands,
     dead_imports,
     entry_sources,
+    frontmatter_hooks,
     plugin_folders,
     scoped_rules,
     skills,
@@ -43,6 +44,7 @@ _BESIDE_THE_MANIFEST = {
     "commands": ("command", "../commands"),
     "skills": ("skill", "../skills"),
 }
+_IMPORTING = ("CLAUDE.md", "CLAUDE.local.md")
 _NEARLY_MARKDOWN = (".mdc", ".mdx", ".markdown", ".MD", ".md.txt")
 
 
@@ -72,7 +74,9 @@ def instruction_faults(workspace: Workspace, instructions: Instructions) -> Iter
     whole = (it.path for it in instructions.files if it.status == "whole")
     texts = dict.fromkeys([*whole, *(it.path for it in instructions.later)])
     for path in (it for it in texts if workspace.in_scope(it) and it.endswith(".md")):
-        yield from (fault for it in lookalikes.links_as_text(workspace, "file", [path]) for fault in it.faults)
+        yield from (
+            fault for it in lookalikes.links_as_text(workspace, "file", [path], _IMPORTING) for fault in it.faults
+        )
         if "@" in workspace.read(path).text:
             yield from dead_imports.faults(workspace, path, texts)
         if "/.claude/rules/" in f"/{path}":
@@ -105,6 +109,8 @@ def _in_skills(host: Host) -> Iterator[Fault]:
             continue
         document = view_of(workspace, source.path).read(source.path)
         is_manual = manual_only.policy_of(workspace, source.path) is False
+        if not document.problem and "\nhooks:" in document.text:
+            yield from frontmatter_hooks.judged(host, "skill", source).faults
         if not document.problem and (is_manual or "$" in document.text):
             fields = skills.examine(host, document).fields
             yield from (it._replace(name=source.name) for it in arguments.faults("skill", document, fields))

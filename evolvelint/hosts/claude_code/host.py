@@ -19,7 +19,7 @@ from evolvelint.hosts.claude_code import (
     subagent_memory,
 )
 from evolvelint.hosts.claude_code import skills as skill_model
-from evolvelint.hosts.claude_code.config_files import config_files
+from evolvelint.hosts.claude_code.config_files import config_files, without_dropped_plugins
 from evolvelint.hosts.claude_code.settings import list_budget, settings
 from evolvelint.hosts.skill_host import SkillHost
 
@@ -72,7 +72,8 @@ class ClaudeCode(SkillHost):
 
     def loads(self) -> Sequence[Load]:
         configs = (load for file in config_files(self) for load in file.loads)
-        return [*super().loads(), *entry_faults.loads(self, self._instructions), *configs]
+        found = [*super().loads(), *entry_faults.loads(self, self._instructions), *configs]
+        return without_dropped_plugins(self, found)
 
     def faults(self) -> Sequence[Fault]:
         configs = (fault for file in config_files(self) for fault in file.faults)

@@ -94,6 +94,11 @@ def plugin_files(host: Host, folder: str) -> Iterator[ConfigFile]:
             yield stray
 
 
+def why_dropped(files: Iterable[ConfigFile]) -> str | None:
+    """Why nothing of the plugin with these files loads."""
+    return next((it.reason for file in files for it in file.faults if it.effect == _DROPPED), None)
+
+
 class Manifest(ConfigFile):
     kind = "plugin"
     refusal = _DROPPED

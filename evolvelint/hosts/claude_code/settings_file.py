@@ -37,7 +37,8 @@ class SettingsFile(ConfigFile):
             rules = value_at(value, "permissions", name)
             yield len(rules) if isinstance(rules, list) else int(bool(rules)), f"{name} rule"
         yield count_hooks(value.get("hooks")), "hook"
-        yield len(value.keys() - {"permissions", "hooks", "$schema"}), "other setting"
+        others = value.keys() - {"permissions", "hooks", "$schema"}
+        yield len(others), "other setting" if value.get("permissions") or value.get("hooks") else "setting"
 
     def acts(self, value: Mapping[str, Any]) -> bool:
         grants = (value_at(value, "permissions", key) for key in ("allow", "defaultMode", "additionalDirectories"))

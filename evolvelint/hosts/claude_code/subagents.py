@@ -12,7 +12,7 @@ from evolvelint.formats.document import Document, utf16_units
 from evolvelint.hosts import entries
 from evolvelint.hosts.answers import Fault, Load
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.claude_code import subagent_keys
+from evolvelint.hosts.claude_code import frontmatter_hooks, subagent_keys
 from evolvelint.hosts.claude_code.entry_sources import subagent_sources, unread_entry
 from evolvelint.hosts.claude_code.skills import parse_frontmatter
 from evolvelint.hosts.claude_code.sources import Source
@@ -44,7 +44,13 @@ def _examine(host: Host, source: Source, document: Document) -> Entry:
         return _refused(source, slip) if slip else _without_frontmatter(host, source, document)
     if not source.plugin and (refusal := _refusal(document, fields)):
         return _refused(source, slip or refusal)
-    return _loaded(source, document, fields, slip)
+    entry = _loaded(source, document, fields, slip)
+    if source.plugin or not fields.get("hooks"):
+        return entry
+    hooks = frontmatter_hooks.judged(host, _KIND, source)
+    if hooks.refused:
+        return Entry(Load(_KIND, source.path, "dropped", hooks.refused, cause="hooks"), hooks.faults)
+    return entry._replace(faults=[*entry.faults, *hooks.faults])
 
 
 def _refused(source: Source, slip: entries.Slip, *, loads_anyway: bool = True) -> Entry:

@@ -79,7 +79,7 @@ def config_in(host: Host, above: Config, folder: str) -> Config:
 
 def _with_file(host: Host, config: Config, path: str) -> Config:
     document = view_of(host.workspace, path).read(path)
-    if not document.readable or path in config.found:
+    if not (document.readable or view_of(host.workspace, path).is_file(path)) or path in config.found:
         return config
     config = config._replace(found=(*config.found, path))
     if (table := document.parsed(toml_file.Toml11File).value) is None:

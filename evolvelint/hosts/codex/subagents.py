@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from evolvelint.formats import near_miss, toml_file
 from evolvelint.formats.document import Document
 from evolvelint.formats.english import either
 from evolvelint.hosts import entries, lookalikes
@@ -60,17 +61,20 @@ def _declared_roles(host: Host) -> dict[str, str]:
 def _examine(document: Document, declared: str | None) -> Entry:
     if undecoded := entries.encoding_slip(document):
         return entries.dropped(_KIND, document.span, "encoding", *undecoded)
-    file = document.toml
+    file = document.parsed(toml_file.Toml11File)
     if file.error:
-        return entries.dropped(_KIND, file.error.span, file.error.cause, f"it is not valid TOML: {file.error.message}")
+        return entries.unparsed(_KIND, file.error)
     values = file.value
     misspelt = {meant: key for key, meant in entries.misspelt(values, _REQUIRED, _ALIASES)}
     for key in () if declared else _REQUIRED:
         if not (isinstance(value := values.get(key), str) and value.strip()):
-            repair = entries.toml_key_repair(document, key, misspelt.get(key))
+            repair = entries.toml_key_repair(document, file, key, misspelt.get(key))
             return entries.dropped(_KIND, file.span(key), f"no-{key}", f"it has no `{key}`", repair, f"add `{key}`")
     if refusal := next(_refusals(values), None):
-        return entries.dropped(_KIND, file.span(refusal[0], key=True), "value", refusal[1])
+        key, reason = refusal
+        entry = entries.dropped(_KIND, file.span(key, key=True), "value", reason)
+        may_be_newer = key == "sandbox_mode" and not near_miss.meant_key(str(values[key])[:40], _SANDBOXES)
+        return entry._replace(faults=[entry.faults[0]._replace(severity="warning")]) if may_be_newer else entry
     name, description = (str(values.get(key) or "") or None for key in ("name", "description"))
     return Entry(Load(_KIND, document.path, "loaded", name=name or declared, description=description))
 

@@ -170,6 +170,9 @@ def _cannot_run(file: ConfigFile, at: KeyPath, event: str, dialect: Dialect, fol
         return None
     if not (fault := script_fault(file.host, hook["command"], folders, hook.get("args"))):
         return None
-    more = {"kind": "hook", "severity": "warning", "proposal": fault.advice}
+    repair = approved(fault.advice, fault.edits)
+    if fault.command:
+        repair = approved("start it through its interpreter", file.setting((*at, "command"), fault.command))
+    more = {"kind": "hook", "severity": "warning", "proposal": fault.advice, "repair": repair}
     file.add((*at, "command"), "fail to run this hook", fault.reason, fault.cause, **more)
     return fault.reason

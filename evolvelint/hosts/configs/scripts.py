@@ -12,9 +12,12 @@ from evolvelint.engine import git
 from evolvelint.formats.shell import Part, Word, parse_shell, spelling
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.surroundings import is_outside, view_of
+from evolvelint.model import Edit
 
 _LONGEST = 4000
 _INTERPRETER = r"(?:ba|z|da)?sh|python[\d.]*|node|bun|ruby|perl|php|tsx|uv"
+# A first line that names an interpreter and no option, which the command can then name in its place.
+_FIRST_LINE = r"#! ?(?:/usr/bin/env +|/(?:usr/)?bin/)((?:ba|z|da)?sh|python3|node|bun|ruby|perl) *\n"
 _SCRIPT = r".*\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)"
 _BUILT = r"(?:^|/)(?:node_modules|\.?venv|dist|build|target|vendor|bin)/"
 
@@ -32,6 +35,8 @@ class ScriptFault(NamedTuple):
     cause: str
     reason: str
     advice: str
+    command: str | None = None  # one that would run the script
+    edits: tuple[Edit, ...] = ()  # those that mend the script itself
 
 
 def script_fault(host: Host, command: str, folders: Folders, arguments: object = None) -> ScriptFault | None:
@@ -44,7 +49,12 @@ def script_fault(host: Host, command: str, folders: Folders, arguments: object =
     if unset := next((it.text for it in words[0] if it.kind == "variable" and it.text in folders.unset), None):
         return ScriptFault("variable", f"${unset} is not set for this hook", "start the path from the project's folder")
     path = _path_of(host, words[0], folders)
-    return None if path is None else _fault_of(host, path, is_direct)
+    fault = None if path is None else _fault_of(host, path, is_direct)
+    starts_with_it = not isinstance(arguments, list) and re.match(r"""["']?(?:[$./~]|[\w-]+/)""", command)
+    if path and fault and fault.cause == "script-mode" and starts_with_it:
+        first_line = re.match(_FIRST_LINE, view_of(host.workspace, path).read(path).text)
+        return fault._replace(command=first_line and f"{first_line[1]} {command}")
+    return fault
 
 
 def _first_command(command: str, folders: Folders, arguments: object) -> list[Word]:
@@ -111,9 +121,11 @@ def _fault_of(host: Host, path: str, is_direct: bool) -> ScriptFault | None:
         )
     if not is_direct or portable.IS_WINDOWS or not view.is_file(path):
         return None
+    if status.st_size < 1 << 20 and re.match(rb"#![^\n]*\r\n", (script := view.read(path)).data):
+        reason = f'the first line of "{name}" ends in CRLF, so its interpreter is not found'
+        ends = () if script.problem or is_outside(path) else re.finditer(r"\r(?=\n)", script.text)
+        edits = tuple(Edit(path, *it.span(), "") for it in ends)
+        return ScriptFault("script-crlf", reason, "save the script with LF line ends", edits=edits)
     if not status.st_mode & 0o111:
         return ScriptFault("script-mode", f'its script "{name}" is not executable', "make it executable with chmod +x")
-    if status.st_size < 1 << 20 and re.match(rb"#![^\n]*\r\n", view.read(path).data):
-        reason = f'the first line of "{name}" ends in CRLF, so its interpreter is not found'
-        return ScriptFault("script-crlf", reason, "save the script with LF line ends")
     return None

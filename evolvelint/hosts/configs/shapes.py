@@ -74,12 +74,21 @@ def misfits(value: Any, shape: Any, keys: KeyPath = ()) -> Iterator[Misfit]:
         for at, item in enumerate(value):
             yield from misfits(item, shape[0], (*keys, at))
     elif isinstance(shape, dict):
-        for key, item in value.items():
-            yield from misfits(item, shape.get(key, shape.get(f"{key}!", shape.get("*", object))), (*keys, key))
-        for key, wanted in shape.items():
-            if key.endswith("!") and key[:-1] not in value:
-                only = min(wanted) if isinstance(wanted, Set) and len(wanted) == 1 else None
-                yield Misfit((*keys, key[:-1]), "missing", f"{named((*keys, key[:-1]))} is missing", only)
+        yield from _of_members(value, shape, keys)
+
+
+def _of_members(value: dict[str, Any], shape: dict[str, Any], keys: KeyPath) -> Iterator[Misfit]:
+    of_type = list(misfits(value["type"], shape.get("type!", object), (*keys, "type"))) if "type" in value else []
+    if of_type and of_type[0].cause == "unknown":
+        # A newer version's type has keys of its own.
+        yield of_type[0]
+        return
+    for key, item in value.items():
+        yield from misfits(item, shape.get(key, shape.get(f"{key}!", shape.get("*", object))), (*keys, key))
+    for key, wanted in shape.items():
+        if key.endswith("!") and key[:-1] not in value:
+            only = min(wanted) if isinstance(wanted, Set) and len(wanted) == 1 else None
+            yield Misfit((*keys, key[:-1]), "missing", f"{named((*keys, key[:-1]))} is missing", only)
 
 
 def named(keys: KeyPath) -> str:

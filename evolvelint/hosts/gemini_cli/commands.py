@@ -37,12 +37,11 @@ def _examine(document: Document, name: str) -> Entry:
         return entries.dropped(_KIND, document.span, "encoding", "the file starts with a byte order mark (BOM)", saved)
     file = document.toml
     if file.error:
-        reason = f"it is not valid TOML: {file.error.message}"
-        return entries.dropped(_KIND, file.error.span, file.error.cause, reason, _as_literal_text(document))
+        return entries.unparsed(_KIND, file.error, _as_literal_text(document))
     values = file.value
     if "prompt" not in values:
         key = next((key for key, _ in entries.misspelt(values, ["prompt"], _ALIASES)), None)
-        repair = entries.toml_key_repair(document, "prompt", key if isinstance(values.get(key), str) else None)
+        repair = entries.toml_key_repair(document, file, "prompt", key if isinstance(values.get(key), str) else None)
         return entries.dropped(_KIND, document.span, "no-prompt", "it has no `prompt` above its tables", repair)
     for key in ("prompt", "description"):
         if not isinstance(values.get(key, ""), str):

@@ -23,7 +23,7 @@ def faults(host: Host, others: Sequence[Load]) -> Iterator[Fault]:
     workspace = host.workspace
     yield from (fault for it in _entries(host) for fault in it.faults)
     yield from manual_only.ignored_keys(host, reads_policy=False)
-    links = lookalikes.links_as_text(workspace, "file", (fate.path for fate in host.files()))
+    links = lookalikes.links_as_text(workspace, "file", (fate.path for fate in host.files()), ["GEMINI.md"])
     yield from (fault for it in links for fault in it.faults)
     for load in (it for it in others if it.kind == "import" and ".local." not in str(it.name)):
         document = workspace.read(load.path)
