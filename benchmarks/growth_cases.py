@@ -71,6 +71,11 @@ CASES = {
     "nested bullets": Case(memory("".join("  " * depth + FACT for depth in range(20)))),
     "table": Case(memory("| WORD | NUM |\n", "# Memory\n\n| Kiln | Minutes |\n|---|---|\n")),
     "dead links": Case(memory("- See [WORD](memory/WORD.md) and `docs/WORD.md`.\n")),
+    "linked sections": Case(memory("## WORD\n\n- See [it](notes/WORD.md), as of yesterday.\n\n")),
+    "linked line": Case(memory("[it](notes/WORD.md) ")),
+    "pinned sections": Case(memory(f"<!-- evolvelint: pin -->\n## WORD\n\n## The WORD kiln\n\n{FACT}\n")),
+    "comments": Case(one(OPENCLAW, "USER.md", "<!-- WORD -->\n"), READERS),
+    "spaces": Case(memory(" ", "# Memory\n- A glaze.\n", "|\n"), (CHECK, FIX, *READERS)),
     "credentials": Case(memory("- WORD password: Zq7WORDx9NUM\n")),
     "garbled text": Case(memory("- The WORD cafÃ© doesnâ€™t open.\n")),
     "run-on lines": Case(memory("\\n## WORD\\n- The kiln is hot.")),
@@ -91,7 +96,7 @@ CASES = {
     "searched bullets": Case(memory(FACT, tail="- A glaze.\n"), READERS),
     "searched line": Case(memory("the WORD kiln ", tail="\n- A glaze.\n"), READERS),
     "searched notes": Case(many(OPENCLAW, "memory/WORD.md", f"# WORD\n\n{FACT}- A glaze.\n"), READERS),
-    "forgotten lines": Case(memory(f"{FACT * 30}- A WORD glaze.\n"), READERS[2:]),
+    "forgotten lines": Case(memory("".join(f"- WORD {it}.\n" for it in ("glaze", *range(30)))), READERS[2:]),
     "beliefs": Case(one(OPENCLAW, "USER.md", "- WORD: NUM\n- Timezone: UTC+NUM\n"), (*BELIEFS, READERS[1])),
     "recurring beliefs": Case(many(OPENCLAW, "memory/DAY-WORD.md", "- Ada prefers WORD tea to coffee.\n"), BELIEFS),
     "open learnings": Case(one(OPENCLAW, ".learnings/LEARNINGS.md", LEARNING.format("pending", "The kiln is hot"))),
@@ -125,6 +130,7 @@ CASES = {
     "a subagent's tools": Case(
         one(CLAUDE, ".claude/agents/a.md", "WORD, ", "---\nname: a\ndescription: A\ntools: ", "Read\n---\n")
     ),
+    "blank lines": Case(one(CLAUDE, ".claude/agents/a.md", "\n", SUBAGENT)),
     "commands": Case(many(GEMINI, ".gemini/commands/WORD.toml", 'prompt = "Fire $ARGUMENTS"\n')),
     "rule files": Case(many(CLAUDE, ".claude/rules/WORD.md", "---\nglobs: src/WORD/*\n---\nWait.\n")),
     "skills": Case(many(OPENCLAW, "skills/WORD/SKILL.md", SUBAGENT)),

@@ -11,9 +11,10 @@ from evolvelint import portable
 from evolvelint.engine import suggest
 from evolvelint.engine.config import CONFIG_VERSION, Config, matches
 from evolvelint.engine.disk import read_file
+from evolvelint.formats import data_file
 from evolvelint.formats.document import Document
 from evolvelint.formats.jsonl import parse_json
-from evolvelint.formats.yaml_tree import parse_yaml
+from evolvelint.formats.yaml_tree import YamlError, parse_yaml
 from evolvelint.model import PROPOSAL_LEVEL, UsageError
 
 _ROBOT_EVOLVE_OPTIONS = {
@@ -67,7 +68,8 @@ def _read_mapping(document: Document) -> dict[str, Any]:
     else:
         tree = parse_yaml(document.text)
         if tree.error:
-            raise UsageError(f"{path}:{document.line_at(tree.error.offset)}: not valid YAML: {tree.error.message}")
+            offset, cause = _cause_of(document.text, tree.error)
+            raise UsageError(f"{path}:{document.line_at(offset)}: not valid YAML: {cause}")
         if tree.duplicates:
             key = tree.duplicates[0]
             raise UsageError(f"{path}:{document.line_at(key.start)}: '{key.text}' is given twice")
@@ -75,6 +77,15 @@ def _read_mapping(document: Document) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise UsageError(f"{path}: expected a mapping of settings, such as 'select: [...]'")
     return values
+
+
+def _cause_of(text: str, error: YamlError) -> tuple[int, str]:
+    """YAML takes a no-break space after a colon for text, and so fails only on a later line."""
+    if text.startswith("\t", error.offset):
+        return error.offset, "a tab stands where spaces belong"
+    spaced = text.rfind(":\u00a0", 0, error.offset)
+    named = ((at, data_file.stray_at(text, at)) for at in (error.offset, spaced + 1))
+    return next(((at, cause) for at, cause in named if cause), (error.offset, error.message))
 
 
 def _from_robot_evolve(values: dict[str, Any], path: Path) -> dict[str, Any]:

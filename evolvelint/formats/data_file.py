@@ -22,6 +22,12 @@ _MESSAGES = {
     "duplicate-key": "a key is set twice",
     "empty": "it holds no value",
 }
+_STRAYS = {
+    "\u00a0": "a no-break space stands where a plain space belongs",
+    "\u3000": "a full-width space stands where a plain space belongs",
+    "\u200b": "a zero-width space stands here",
+    "```": "a Markdown code fence stands here; take its two lines out",
+}
 
 
 class DataError(NamedTuple):
@@ -78,6 +84,10 @@ class DataFile:
     def _fault(self, cause: str, offset: int, message: str = "") -> DataError:
         return DataError(cause, message or _MESSAGES[cause], self._document.span_at(offset), offset)
 
+    def _stray_fault(self, offset: int) -> DataError | None:
+        named = stray_at(self._document.text, offset)
+        return self._fault("syntax", offset, named) if named else None
+
     def _read(self) -> DataError | None:
         """Set `value`, or return why there is none."""
         raise NotImplementedError
@@ -87,3 +97,8 @@ class DataFile:
 
     def _overridden_keys(self) -> Iterator[int]:
         return iter(())
+
+
+def stray_at(text: str, offset: int) -> str | None:
+    """Names what pasting or an old editor left at the place of a syntax error, where it is hard to see."""
+    return next((words for sign, words in _STRAYS.items() if text.startswith(sign, offset)), None)

@@ -74,7 +74,7 @@ class JsonFile(DataFile):
         if not found:
             return self._fault("syntax", len(before), "it ends before its last bracket is closed")
         plain = next((words for start, words in _PLAIN_WORDS.items() if said.startswith(start)), "a value is expected")
-        return self._fault("syntax", at, plain)
+        return self._stray_fault(at) or self._fault("syntax", at, plain)
 
     @cached_property
     def _root(self) -> Member:

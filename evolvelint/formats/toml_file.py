@@ -63,6 +63,8 @@ class TomlFile(DataFile):
         if said.startswith(("Cannot ", "Duplicate ")):
             line = text[text.rfind("\n", 0, at) + 1 : at]
             return self._fault("duplicate-key", at - len(line.lstrip()))
+        if re.search(r"\r[^\n]", text[: at + 2]):
+            return self._fault("syntax", at, "a line ends in a lone carriage return; save it with LF or CRLF")
         if found == "}" and before.endswith(","):
             return self._fault("trailing-comma", len(before) - 1)
         if text.startswith(("//", "/*", ";"), at):
@@ -72,7 +74,7 @@ class TomlFile(DataFile):
         if before and before[-1] in CURLY_QUOTES:
             return self._fault("curly-quotes", len(before) - 1)
         plain = next((words for start, words in _PLAIN_WORDS.items() if said.startswith(start)), "unexpected text")
-        return self._fault("syntax", at, plain)
+        return self._stray_fault(at) or self._fault("syntax", at, plain)
 
     @cached_property
     def _places(self) -> dict[KeyPath, Place]:

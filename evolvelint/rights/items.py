@@ -19,7 +19,7 @@ _ENDS_BLOCK = re.compile(r"[ \t>]*(?:[#|<]|```|~~~|[-=_*]{3})")
 _SENTENCE_END = re.compile(r"[.!?:。！？：|][\"'”)*_]{0,3}\s*$")
 _INDEX_ENTRY = re.compile(r"[-*+] \[[^\]\n]{1,300}\]\((?P<target>[^\s():]{1,999}\.md)\)(?P<description>[^\r\n]*)")
 _FULL_LINE = 60  # columns from which a line may have been wrapped
-_TABLE_RULE = re.compile(r"[ \t>]*\|?[ \t:]*-{2,}[ \t:]*\|[-|: \t]*\s*$")
+_TABLE_RULE = re.compile(r"[ \t>]*+\|?[ \t:]*+-{2,}+[ \t:]*+\|[-|: \t]*+\s*+$")
 # These lines lead to other text, or give it its shape, so they lose only the phrase.
 _FRAMES = (DIGEST_LEAD, POINTER_LEAD, "> Moved from ", "```", "~~~", f"<!-- {MARKER_NAMESPACE}")
 _NOTES_ON_NEXT_LINE = (f"<!-- {MARKER_NAMESPACE}-memory-", "<!-- observed:")

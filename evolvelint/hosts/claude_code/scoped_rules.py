@@ -42,7 +42,7 @@ def faults(document: Document) -> Iterator[Fault]:
 def _dead_patterns(document: Document, value: object, patterns: list[str]) -> Iterator[Fault]:
     start, end = entries.value_at(document, "paths")
     written = document.text[start:end]
-    if isinstance(value, str) and re.fullmatch(r"\[.*\*.*\]", value):
+    if isinstance(value, str) and re.fullmatch(r"\[[^*\n]*+\*.*\]", value):
         dead, reason = patterns, "unquoted patterns in brackets are read as one pattern, brackets and all"
         items = re.findall(r"(?:\{[^{}]*+\}|[^,])++", value[1:-1])
         mended = " [{}]".format(", ".join(quoted(it.strip().strip("\"'")) for it in items))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
@@ -23,6 +24,7 @@ _IGNORE_FILE = f"{SECRETS_FOLDER}/.gitignore"
 _JOURNAL_IGNORE_FILE = ".evolvelint/.gitignore"
 _BACKUPS = r"(?i)^[._]?(backups?|archives?)$"
 _NOTE = r"\.md(\.(bak|backup|old|orig)[^/]*)?$"
+_MOST_CREDENTIALS = 500  # each is looked for in every note
 _ARMOUR = 200  # how far a private key's first and last lines may lie from its body
 
 
@@ -37,6 +39,8 @@ class CredentialMoves:
         self.values: dict[Span, str] = {}
         self.paths = dict(self._kept)
         self._holders: dict[str, list[str]] = {}
+        self._splices: dict[str, dict[str, list[tuple[int, int, str]]]] = {}
+        numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
         taken = set(self._workspace.entries(SECRETS_FOLDER))
         for document in map(self._workspace.read, sorted(self._files, key=self._copies.__contains__)):
             for secret in document.parsed(secrets_in):
@@ -44,13 +48,15 @@ class CredentialMoves:
                 self._holders.setdefault(value, []).append(document.path)
                 if value not in self.paths:
                     stem = _name(secret)
-                    name = next(it for n in count(1) if (it := f"{stem}-{n}" if n > 1 else stem) not in taken)
+                    name = next(it for n in numbers[stem] if (it := f"{stem}-{n}" if n > 1 else stem) not in taken)
                     taken.add(name)
                     self.paths[value] = f"{SECRETS_FOLDER}/{name}"
 
     def operations(self, path: str, value: str) -> Iterator[FileOperation]:
         """The first file that holds it takes the backups along, and the files where it stands with no label."""
         workspace, holders = self._workspace, self._holders[value]
+        if len(self._holders) > _MOST_CREDENTIALS:
+            raise Skip(f"over {_MOST_CREDENTIALS} credentials are too many to move; keep them in a password manager")
         if workspace.exists(_JOURNAL_IGNORE_FILE) and "*" not in workspace.read(_JOURNAL_IGNORE_FILE).text.split():
             raise Skip(f'the journal would keep it where git sees it; put "*" in {_JOURNAL_IGNORE_FILE}')
         if self._is_a_setting(workspace.read(path), value):
@@ -64,9 +70,15 @@ class CredentialMoves:
         others = [it for it in self._notes if it in self._copies or it not in holders] if path == holders[0] else []
         for document in map(workspace.read, dict.fromkeys([path, *others])):
             if value in document.text and (document.path == path or self._may_follow(document, value)):
-                # With all values, so that one that is part of a longer one is not cut out of it.
-                notes = (it for it in notes_for(document, self.paths) if document.text[it[0] : it[1]] == value)
-                yield from (Edit(document.path, *note) for note in notes)
+                yield from (Edit(document.path, *note) for note in self._splices_in(document).get(value, ()))
+
+    def _splices_in(self, document: Document) -> dict[str, list[tuple[int, int, str]]]:
+        """Of all values at once, so that one that is part of a longer one is not cut out of it."""
+        if document.path not in self._splices:
+            by_value = self._splices[document.path] = {}
+            for note in notes_for(document, self.paths):
+                by_value.setdefault(document.text[note[0] : note[1]], []).append(note)
+        return self._splices[document.path]
 
     def git_has_seen(self, path: str, value: str) -> bool:
         if not self._git.available:

@@ -17,7 +17,7 @@ _STAMP = re.compile(
     r"(?i)[\W_]*(?:last (?:updated|modified|reviewed)|updated:|next review|最[后後终終]更新|更新[时時][间間])"
 )
 _ITALIC = re.compile(r"([*_])[^*_\s].*\1\s*")
-_PIN = re.compile(r"<!--[ \t]*evolvelint:[ \t]*pin(?:ned)?[ \t]*-->[ \t]*(?:\r?\n(?=#))?")
+_PIN = re.compile(r"<!--[^\S\r\n]*+evolvelint:[^\S\r\n]*+pin(?:ned)?[^\S\r\n]*+-->[^\S\r\n]*+(?:(?:\r\n?|\n)(?=#))?")
 _FOOTER_CHARS, _INTRODUCTION_CHARS = 500, 1000
 _DEEPEST_SPLIT = 8
 _UNDERLINED_TITLE_CHARS = 60
@@ -63,6 +63,8 @@ class Outline:
         self.leaves: list[Part] = []
         self._build_tree(self._joined_blocks(self._with_definitions()))
         self.kept = list(self._keep_pinned(pins))
+        outermost = (it for it in self.kept if not (it.parent and it.parent.kept))
+        self._kept_ranges = sorted((it.start, it.end) for it in outermost)
 
     def home(self, part: Part) -> Part:
         """The nearest section, from `part` up, where a pointer or a digest may be added.
@@ -105,21 +107,23 @@ class Outline:
         return part.children
 
     def is_kept(self, start: int, end: int) -> bool:
-        return any(part.start < end and start < part.end for part in self.kept)
+        before = bisect_left(self._kept_ranges, (end,))
+        return bool(before) and self._kept_ranges[before - 1][1] > start
 
     def _keep_pinned(self, titles: Sequence[str]) -> Iterator[Part]:
         """The sections that the owner pinned: by title, or by a comment in them or on the line above them."""
         marks = [it for it in _PIN.finditer(self.text) if not self.markdown.in_code(it.start())]
         wanted = {title.strip("# ").casefold() for title in titles}
-        offsets = [mark.end() if mark[0].endswith("\n") else mark.start() for mark in marks]
+        offsets = [mark.end() if mark[0].endswith(("\n", "\r")) else mark.start() for mark in marks]
+        starts = [mark.start() for mark in marks]
         parts = [self.root] if wanted or marks else []
         for part in parts:
             parts += part.children
             if part.kind == "section":
                 own_end = next((it.start for it in part.children if it.kind == "section"), part.end)
-                is_pinned = part.title.casefold() in wanted or any(part.start <= at < own_end for at in offsets)
+                is_pinned = part.title.casefold() in wanted or _any_between(offsets, part.start, own_end)
             else:
-                is_pinned = part.kind == "html" and any(part.start <= it.start() < part.end for it in marks)
+                is_pinned = part.kind == "html" and _any_between(starts, part.start, part.end)
             if is_pinned or (part.parent and part.parent.kept):
                 part.kept = True
                 for one in (part, *part.ancestors()):
@@ -233,6 +237,10 @@ class Outline:
         if sections and sections[0].level == 1 and not is_log:
             self.top = sections[0]
             self.top.kind, self.top.pinned = "title", True
+
+
+def _any_between(offsets: Sequence[int], start: int, end: int) -> bool:
+    return bisect_left(offsets, start) < bisect_left(offsets, end)
 
 
 def _is_dated(section: Part) -> bool:

@@ -26,7 +26,7 @@ def telling_words(text: str) -> set[str]:
 
 def recurring_words(passage: str, everywhere: Counter[str], most: int) -> list[str]:
     """Words that the passage repeats and that are rare elsewhere. One that it says once may be a fact, or a secret."""
-    prose = re.sub(r"\S*[/\d_@=]\S*", " ", passage[:_SAMPLE_CHARS])
+    prose = re.sub(r"(?<!\S)[^\s/\d_@=]*+[/\d_@=]\S*", " ", passage[:_SAMPLE_CHARS])
     counts = Counter(word for word in _words(prose) if max(word) < _CJK)
     own = [word for word, count in counts.items() if count > 1 and 2 * count > everywhere[word]]
     return sorted(own, key=lambda word: -counts[word])[:most]

@@ -14,7 +14,7 @@ from evolvelint.model import Span
 from evolvelint.subjects.memory.files import Memory, is_regular
 
 _BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])\s+")
-_TABLE_RULE = re.compile(r"[ \t]*\|?[ \t:]*-{2,}[-|: \t]*\s*$")
+_TABLE_RULE = re.compile(r"[ \t]*+\|?[ \t:]*+--[-|: \t]*+\s*+$")
 _LONGEST = 2000
 _FILLER_WORDS = """
 again could does just once one said says should still than today too us
@@ -53,7 +53,7 @@ def statements_of(document: Document) -> list[Statement]:
         comments = " ".join(re.findall(r"<!--.*?-->", line)) if "<!--" in line else ""
         bullet = _BULLET.match(line)
         if not (text := _plain(line[bullet.end() if bullet else 0 :])):
-            notes = f"{notes} {comments}" if comments else ""
+            notes = f"{notes} {comments}"[-_LONGEST:] if comments else ""
             continue
         if found and number == last_line + 1 and not bullet and _goes_on(found[-1].text, line):
             found[-1], last_line = found[-1]._replace(text=f"{found[-1].text} {text}"), number

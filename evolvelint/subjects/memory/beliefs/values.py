@@ -88,7 +88,7 @@ def _readings(value: str) -> Iterator[Offsets]:
     for sign, hours, minutes in re.findall(r"(?:utc|gmt) ?(?:([+−-]) ?(\d\d?)(?::?(\d\d))?)?", value):
         yield frozenset([(int(hours or 0) + int(minutes or 0) / 60) * (1 if sign == "+" else -1)])
     names = [zone for zone, words in _ZONES.items() if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", value)]
-    places = re.findall(r"[a-z_]+(?:/[a-z_]+){1,2}", value)
+    places = re.findall(r"(?<![a-z_])[a-z_]++(?:/[a-z_]+){1,2}", value)
     cities = [] if places else re.findall(r"(?:(?:new|los|sao|hong) )?[a-z]{4,}", value)[:4]
     places += (f"{region}/{city.replace(' ', '_')}" for city in cities for region in _REGIONS)
     for name in (*names, *(place.title().replace("Us/", "US/") for place in places)):
