@@ -1,6 +1,5 @@
 """Search by meaning, with a stand-in for the model that knows three topics."""
 
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -32,7 +31,7 @@ def model(tmp_path, monkeypatch):
     folder = write(tmp_path / "model", dict.fromkeys(model_files.FILES, ""))
     monkeypatch.setenv(model_files.FOLDER_VARIABLE, str(folder))
     monkeypatch.setattr(model_files, "_LIBRARIES", ("numpy",))
-    monkeypatch.setitem(sys.modules, "evolvelint.search.embedding", SimpleNamespace(embedder_in=lambda folder: model))
+    monkeypatch.setattr(hits, "embedding", SimpleNamespace(embedder_in=lambda folder: model))
     return model
 
 
