@@ -11,7 +11,7 @@ import hashlib
 import os
 import stat
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from evolvelint.fixing import ownership, system
 from evolvelint.fixing.appended_lines import Changed, joined, not_yet_written
@@ -25,6 +25,7 @@ from evolvelint.formats.secrets import SECRETS_FOLDER
 PATIENCE_SECONDS = 0.25
 WATCH_SECONDS = 7 * 86_400
 _CATCH_UP_ROUNDS = 20
+_WRITE_BACK_SECONDS = 0.1  # an edit tool writes a file back far sooner than this after reading it
 
 
 class Writer:
@@ -268,25 +269,48 @@ class Writer:
 
     def _carry(self, attempt: Attempt, target: str, spare: str, base: Digest) -> None:
         """Append what the spare holds beyond `base`. Each copy is recorded first, so that recovery cannot repeat it."""
-        with ExitStack() as stack:
-            source = stack.enter_context(system.opened(spare))
+        is_first = True
+        with system.opened(spare) as source:
             while gained := system.read_from(source, start := max(attempt.carried, base.size)):
                 mode = stat.S_IMODE(os.fstat(source).st_mode)
-                file = stack.enter_context(system.opened(target, os.O_RDWR | os.O_APPEND | os.O_CREAT, mode))
-                if os.fstat(file).st_nlink > 1:
-                    raise Refused(f"{os.path.basename(target)} has a second hard link")
-                held = system.read_from(file)
-                if held.startswith(system.read_from(source)) and not (attempt.staged and attempt.staged.begins(held)):
-                    return  # an edit tool has written the displaced version back, these lines included
-                if attempt.carrying:
-                    end, size = attempt.carrying
-                    gained = not_yet_written(gained[: end - start], system.read_from(file, size))
-                else:
-                    end, size = start + len(gained), os.fstat(file).st_size
-                    self.journal.record({"kind": "carry", "attempt": attempt.number, "end": end, "at": size})
-                system.write_all(file, gained)
-                os.fsync(file)
+                with system.opened(target, os.O_RDWR | os.O_APPEND | os.O_CREAT, mode) as file:
+                    if os.fstat(file).st_nlink > 1:
+                        raise Refused(f"{os.path.basename(target)} has a second hard link")
+                    held = system.read_from(file)
+                    if held.startswith(system.read_from(source)) and not (
+                        attempt.staged and attempt.staged.begins(held)
+                    ):
+                        return  # an edit tool has written the displaced version back, these lines included
+                    if attempt.carrying:
+                        end, size = attempt.carrying
+                        gained = not_yet_written(gained[: end - start], system.read_from(file, size))
+                    else:
+                        end, size = start + len(gained), os.fstat(file).st_size
+                        self.journal.record({"kind": "carry", "attempt": attempt.number, "end": end, "at": size})
+                    system.write_all(file, gained)
+                    os.fsync(file)
+                # Only once, or a program that keeps writing to the displaced file would keep us here.
+                if is_first and gained:
+                    self._outlast_write_backs(target, held, gained)
+                is_first = False
                 self.journal.record({"kind": "carried", "attempt": attempt.number, "end": end})
+
+    def _outlast_write_backs(self, target: str, before: bytes, lines: bytes) -> None:
+        """An edit tool that read the file just before we appended `lines` writes it back without them."""
+        for _ in range(_CATCH_UP_ROUNDS):
+            time.sleep(_WRITE_BACK_SECONDS)
+            try:
+                with system.opened(target) as file:
+                    if self._has_writer(file) or os.fstat(file).st_nlink > 1:
+                        return
+                    held = system.read_from(file)
+                if not held.startswith(before) or not held.endswith(b"\n") or lines in held[len(before) :]:
+                    return
+                with system.opened(target, os.O_WRONLY | os.O_APPEND) as file:
+                    system.write_all(file, lines)
+                    os.fsync(file)
+            except FileNotFoundError:
+                return
 
     def _places(self, attempt: Attempt) -> tuple[Step, str, str]:
         step = self.step_of(attempt.group, attempt.step, attempt.reverse)

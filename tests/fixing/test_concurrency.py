@@ -6,7 +6,9 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from scripted import archive, fix, move, replace, scripted, statuses
@@ -14,7 +16,7 @@ from support import COMMAND, WORKSPACE, snapshot, write
 
 import evolvelint
 from evolvelint import hookimpl
-from evolvelint.fixing import system
+from evolvelint.fixing import system, writer
 from evolvelint.fixing.writer import Writer
 
 APPENDER = """
@@ -167,6 +169,30 @@ def test_a_line_that_an_edit_tool_writes_back_itself_is_not_carried_over_too(tmp
     monkeypatch.setattr(Writer, "_swap", racing)
     fix(tmp_path, replace("notes.md", "old", "new"))
     assert notes.read_text() == "old\none\ntwo\n"
+
+
+@pytest.mark.parametrize(
+    ("written_back", "expected"),
+    [("new\ntwo\n", "new\ntwo\none\n"), ("new\none\ntwo\n", "new\none\ntwo\n"), ("other\n", "other\n")],
+    ids=["read before we carried", "read afterwards", "replaced"],
+)
+@pytest.mark.parametrize("by_rename", [False, True], ids=["in place", "by rename"])
+def test_a_carried_line_outlasts_an_edit_tools_write(tmp_path, monkeypatch, by_rename, written_back, expected):
+    notes, swap, pending = write(tmp_path, {"notes.md": "old\n"}) / "notes.md", Writer._swap, [written_back]
+
+    def racing(*arguments):
+        notes.write_text("old\none\n")
+        swap(*arguments)
+
+    def write_back(seconds):
+        if pending:
+            (draft := tmp_path / "draft" if by_rename else notes).write_text(pending.pop())
+            draft.replace(notes)
+
+    monkeypatch.setattr(Writer, "_swap", racing)
+    monkeypatch.setattr(writer, "time", SimpleNamespace(sleep=write_back, time=time.time))
+    fix(tmp_path, replace("notes.md", "old", "new"))
+    assert notes.read_text() == expected
 
 
 def test_two_runs_at_once_make_each_fix_once(tmp_path):
