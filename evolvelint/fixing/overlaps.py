@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
@@ -29,21 +29,26 @@ class _Claims:
 
     def __init__(self) -> None:
         self._edits: list[Edit] = []
-        self._others: list[FileOperation] = []
+        self._others: dict[object, FileOperation] = {}
 
     def add(self, operation: FileOperation) -> None:
         if isinstance(operation, Edit) and (operation.text or operation.start < operation.end):
-            insort(self._edits, operation, key=attrgetter("start", "end"))
+            at = bisect_left(self._edits, (operation.start, operation.end), key=attrgetter("start", "end"))
+            if operation not in self._edits[at : at + 1]:
+                self._edits.insert(at, operation)
+        elif isinstance(operation, Edit | Append):
+            # These clash only with an operation on the whole file, so one stands for all.
+            self._others[None] = operation
         else:
-            self._others.append(operation)
+            self._others[type(operation), operation] = operation
 
     def near(self, operation: FileOperation) -> list[FileOperation]:
         """The operations that it could clash with. For one on the whole file, a single edit is enough to tell."""
         if not isinstance(operation, Edit):
-            return [*self._others, *self._edits[:1]]
+            return [*self._others.values(), *self._edits[:1]]
         first = bisect_left(self._edits, operation.start, key=attrgetter("end"))
         last = bisect_right(self._edits, operation.end, key=attrgetter("start"))
-        return [*self._others, *self._edits[first:last]]
+        return [*self._others.values(), *self._edits[first:last]]
 
 
 def _clash(one: FileOperation, other: FileOperation) -> bool:

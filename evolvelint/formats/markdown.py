@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -102,15 +101,6 @@ class Markdown:
         block = bisect_right(self.code, offset, key=lambda found: found[0])
         span = bisect_right(self.code_spans, offset, key=lambda found: found.start)
         return bool((block and offset < self.code[block - 1][1]) or (span and offset < self.code_spans[span - 1].end))
-
-    def _sections_around(self, offset: int) -> list[Section]:
-        """Outermost first."""
-        places = ((row, bisect_right(row, offset, key=lambda found: found.start)) for row in self._sections_by_level)
-        return [row[after - 1] for row, after in places if after and offset < row[after - 1].end]
-
-    @cached_property
-    def _sections_by_level(self) -> list[list[Section]]:
-        return [[it for it in self.sections if it.level == level] for level in range(1, 7)]
 
     def in_comment(self, offset: int) -> bool:
         after = bisect_right(self.comments, offset, key=lambda found: found.start)

@@ -54,7 +54,7 @@ _FIELDS = {
     "html": r"<(description)>([^<]++)</\1>",
 }
 _WIDE = f"[{CJK_LETTERS}]"
-_SENTENCE_END = r"[。！？]+[”」）)]?|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]+[\"”)]?(?=\s|$)"
+_SENTENCE_END = r"[。！？]+[”」）)]?|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]{1,20}+[\"”)]?(?=\s|$)"
 _LONGEST = 1024  # the lowest cap of any host
 _COMFORTABLE = 300  # every skill's description spends the catalogue's budget
 _LEAD_IN = 4  # fewer words before a list, as in "Features:", only label it
@@ -114,7 +114,7 @@ def outline(skill: Skill) -> str | None:
 def _bare(title: str) -> str:
     """Without its emoji, numbering, endpoint and remarks."""
     title = re.sub(rf"^{_ENDPOINT}\S*+ [-—–:] ", "", title)
-    return re.sub(r"^[\W\d_]+|\s*[(（].*|[^\w)]+$", "", title)
+    return re.sub(r"^[\W\d_]+|\s*[(（].*|[^\w)]+$", "", title[:_LONGEST])
 
 
 def sentences(text: str) -> list[str]:

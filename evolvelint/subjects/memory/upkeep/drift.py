@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
+from evolvelint.formats import markdown
+from evolvelint.formats.document import Document
 from evolvelint.subjects.memory.files import Memory, MemoryFile
 from evolvelint.subjects.memory.upkeep.index import is_pointer
 from evolvelint.subjects.memory.upkeep.plain_paths import plain_paths
@@ -14,6 +17,7 @@ from evolvelint.subjects.memory.upkeep.text import line_around, lines_with, may_
 from evolvelint.subjects.memory.upkeep.typed import field_date, topics_among
 
 if TYPE_CHECKING:
+    from evolvelint.formats.markdown import Section
     from evolvelint.subjects.memory.references import Reference
 
 __all__ = ["RelativeDate", "absolute", "gone_paths", "long_term", "relative_dates"]
@@ -109,13 +113,27 @@ def moved_notes(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
 def _is_excused(file: MemoryFile, reference: Reference) -> bool:
     text = file.document.text
     start, end = line_around(text, reference.start)
-    around = text[max(start, reference.start - 200) : reference.start], text[reference.end : end][:200]
+    around = (
+        text[max(start, reference.start - 200) : reference.start],
+        text[reference.end : min(end, reference.end + 200)],
+    )
     if _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around)):
         return True
     if re.search(_MADE_AT_RUN_TIME, reference.target):
         return True
-    titles = (it.title for it in file.markdown.sections if it.start <= reference.start < it.end)
-    return bool(re.search(_ELSEWHERE, " ".join((*around, *titles))))
+    return bool(re.search(_ELSEWHERE, " ".join((*around, *_titles_above(file, reference.start)))))
+
+
+def _titles_above(file: MemoryFile, offset: int) -> Iterator[str]:
+    for sections in file.document.parsed(_sections_by_level):
+        after = bisect_right(sections, offset, key=lambda it: it.start)
+        if after and offset < sections[after - 1].end:
+            yield sections[after - 1].title
+
+
+def _sections_by_level(document: Document) -> list[list[Section]]:
+    sections = document.parsed(markdown.parse_markdown).sections
+    return [[it for it in sections if it.level == level] for level in range(1, 7)]
 
 
 def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:
