@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from evolvelint import Config, Finding, rule
 from evolvelint.subjects.memory.files import Memory
-from evolvelint.subjects.memory.upkeep.misplaced import misplaced_text
-from evolvelint.subjects.memory.upkeep.related import related_groups
+from evolvelint.subjects.memory.upkeep import misplaced as misplacement
+from evolvelint.subjects.memory.upkeep import related
 
 _ELSEWHERE = {
     "tasks": ("Open tasks go stale in long-term memory", "move them to todos.md"),
@@ -33,7 +33,7 @@ def related_memories(memory: Memory, config: Config, *, min_related: int = 3) ->
     if not memory.is_asked_whole:
         return
     by_words = "memory-sublimate" in (*config.select, *config.rules)
-    for group in related_groups(memory, max(min_related, 2), by_words):
+    for group in related.related_groups(memory, max(min_related, 2), by_words):
         paths = [member.path for member in group.members]
         yield Finding(
             group.members[0],
@@ -55,7 +55,7 @@ def misplaced(memory: Memory, *, code_lines: int = 5) -> Iterator[Finding]:
         return
     for file in memory.asked_about:
         if file.kind in ("main", "typed"):
-            for kind, starts in misplaced_text(file, code_lines):
+            for kind, starts in misplacement.misplaced_text(file, code_lines):
                 message, proposal = _ELSEWHERE[kind]
                 data = {"kind": kind, "lines": [file.document.line_at(start) for start in starts]}
                 yield Finding(file.document.span_at(starts[0]), message, subject=kind, data=data, proposal=proposal)

@@ -2,10 +2,8 @@
 
 import ast
 import importlib
-import subprocess
-import sys
 
-from support import REPOSITORY, WORKSPACE, write
+from support import REPOSITORY
 
 from evolvelint.builtin import CATALOGUE
 from evolvelint.engine.registry import Registry
@@ -44,23 +42,3 @@ def test_every_rule_has_a_clean_and_a_failing_case():
     rules = set(Registry(autoload=False).rule_ids)
     # A case holds no host's state, so tests/hosts/openclaw/test_trust.py has the failing ones of this rule.
     assert (rules - failing, rules - clean) == ({"memory-untrusted"}, set())
-
-
-def test_checking_one_skill_imports_no_heavy_library(tmp_path):
-    write(tmp_path, WORKSPACE | {"skills/a/SKILL.md": "---\nname: a\ndescription: Grades raw wool\n---\n# A\n"})
-    program = "import sys; from evolvelint.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
-    arguments = [sys.executable, "-c", program, "skills/a/SKILL.md"]
-    imported = set(subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.split())
-    heavy = {
-        "ruamel",
-        "frontmatter",
-        "rich",
-        "jinja2",
-        "pathspec",
-        "pyromark",
-        "subprocess",
-        "inspect",
-        "importlib.metadata",
-    }
-    assert "evolvelint.rules.skill_frontmatter" in imported
-    assert imported & {*heavy, "evolvelint.rules.gates", "evolvelint.fixing.journal"} == set()

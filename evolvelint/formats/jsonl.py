@@ -63,3 +63,31 @@ def _parse_line(line: bytes, number: int) -> Row:
 
 
 _parse_shared = lru_cache(maxsize=512)(_parse_line)
+
+
+def plain_json(text: str) -> Any:
+    """The value of a text that is JSON with no key given twice and no number but short whole ones; or else None."""
+    try:
+        return _PLAIN.decode(text)
+    except ValueError:
+        return None
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError
+    return found
+
+
+def _short_integer(text: str) -> int:
+    if len(text) > 20:
+        raise ValueError
+    return int(text)
+
+
+_PLAIN = json.JSONDecoder(
+    object_pairs_hook=_without_duplicates,
+    parse_int=_short_integer,
+    parse_float=_short_integer,
+    parse_constant=_short_integer,
+)

@@ -11,11 +11,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from evolvelint.formats import jsonl
+
 MAX_DEPTH = 100
 MAX_ALIASED_NODES = 10_000
 
 _REMEMBERED_CHARS = 8000
 _SHORT = 16  # keys and other short words recur in every file, so one copy is kept
+_LONGEST_JSON = 1000  # libyaml refuses a key that is a little longer
 _TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH}"
 _WORDS: dict[str, object] = {"": None, "~": None}
 for _word, _value in (("null", None), ("true", True), ("false", False)):
@@ -28,7 +31,7 @@ _FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 
 # One list for every scalar: a large collection keeps a million of them.
 _NO_CHILDREN: list[Node] = []
-_FLAT_LINE = re.compile(r'([A-Za-z][\w-]{0,99}): (?:(")([^"\\\r\n]*)"|(\w[^\r\n]*))\r?\n')
+_FLAT_LINE = re.compile(r'([A-Za-z][\w-]{0,99}): (?:(")([^"\\\r\n]*)"|([\w{][^\r\n]*))\r?\n')
 
 
 class Node:
@@ -44,7 +47,7 @@ class Node:
         self.value = value
         self.text = ""  # a scalar before typing: "1.10" where the value is 1.1
         self.children: list[Node] = _NO_CHILDREN if kind == "scalar" else []  # a map alternates keys and values
-        self.size = 1
+        self.size = 1  # how many nodes an alias of it stands for; counted only where there can be one
 
     @property
     def pairs(self) -> list[tuple[Node, Node]]:
@@ -72,6 +75,23 @@ class Node:
             else:
                 return None
         return node
+
+
+class _JsonNode(Node):
+    """A mapping that is one line of JSON. Most readers want only its value, so its parts are placed on first use."""
+
+    __slots__ = ("_written",)
+
+    def __init__(self, written: str, start: int, value: Any) -> None:
+        super().__init__("map", start, start + len(written), "flow", value)
+        self._written = written
+        del self.children
+
+    def __getattr__(self, name: str) -> list[Node]:
+        if name != "children" or not (root := _parse_events(self._written, self.start, False).root):
+            raise AttributeError(name)
+        self.children = root.children
+        return self.children
 
 
 class YamlError(NamedTuple):
@@ -116,23 +136,38 @@ _parse_recent = lru_cache(maxsize=32)(parse_yaml)
 
 
 def _parse_flat(text: str, offset: int, words: dict[str, object]) -> YamlTree | None:
-    """Most frontmatter is only `key: text` lines. Reading those here spares importing and calling libyaml."""
+    """Most frontmatter is only `key: text` and `key: {JSON}` lines. Reading those here spares libyaml."""
     root, position = Node("map", offset, offset, "", {}), 0
     while position < len(text):
         if not (line := _FLAT_LINE.match(text, position)):
             return None
         name, quote, written = sys.intern(line[1]), line[2] or "", line[3] if line[2] else line[4]
-        has_structure = not quote and (": " in written or " #" in written or written.endswith((":", " ")))
-        if has_structure or name in root.value or not written.isprintable():
+        if name in root.value or not written.isprintable() or (not quote and written[-1] == " "):
             return None
         key = Node("scalar", offset + position, offset + line.end(1), "", _typed(name, words))
-        start = key.end + len(": ")
-        value = Node("scalar", start, start + len(written) + 2 * len(quote), quote, written)
-        key.text, value.text = name, written
-        root.value[name] = value.value = written if quote else _typed(written, words)
+        key.text, start = name, key.end + len(": ")
+        if not quote and written[0] == "{":
+            if not (value := _json_line(written, start)):
+                return None
+        elif not quote and (": " in written or " #" in written or written[-1] == ":"):
+            return None
+        else:
+            typed = written if quote else _typed(written, words)
+            value = Node("scalar", start, start + len(written) + 2 * len(quote), quote, typed)
+            value.text = written
+        root.value[name] = value.value
         root.children += (key, value)
-        root.end, root.size, position = value.end, root.size + 2, line.end()
+        root.end, position = value.end, line.end()
     return YamlTree(root) if position else None
+
+
+def _json_line(written: str, start: int) -> Node | None:
+    """None unless YAML is sure to read it as JSON does."""
+    is_deep = written.count("{") + written.count("[") >= MAX_DEPTH
+    if is_deep or len(written) > _LONGEST_JSON or "\\" in written or "<<" in written:
+        return None
+    value = jsonl.plain_json(written)
+    return None if value is None else _JsonNode(written, start, value)
 
 
 def _parse_events(text: str, offset: int, yaml_1_1: bool) -> YamlTree:

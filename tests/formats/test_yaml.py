@@ -46,7 +46,8 @@ def test_any_text_parses_with_offsets_in_range(text):
 
 
 def dumped(node):
-    return [repr(getattr(node, name)) for name in node.__slots__ if name != "children"], [*map(dumped, node.children)]
+    fields = ("kind", "start", "end", "style", "text", "value")
+    return [repr(getattr(node, name)) for name in fields], [*map(dumped, node.children)]
 
 
 @settings(SEEDED, max_examples=1500)
@@ -65,6 +66,28 @@ def test_the_shortcut_for_flat_blocks_agrees_with_libyaml(lines, old):
     text = "".join(key + "".join(value) + end for key, value, end in lines)
     ours, theirs = parse_yaml(text, 4, yaml_1_1=old), _parse_events(text, 4, old)
     assert (ours.error, ours.root and dumped(ours.root)) == (theirs.error, theirs.root and dumped(theirs.root))
+
+
+JSON_SCALARS = ['"a"', '"é😀"', '"<<"', '"a: b #c"', '""', '"\\n"', "1", "-0", "1.10", "9" * 500, "NaN", "true", "null"]
+JSON_LINES = st.recursive(
+    st.sampled_from(JSON_SCALARS),
+    lambda inner: (
+        st.lists(inner, max_size=2).map(lambda items: f"[{','.join(items)}]")
+        | st.lists(
+            st.tuples(st.sampled_from(JSON_SCALARS[:6]), st.sampled_from([":", ": ", " :"]), inner), max_size=2
+        ).map(lambda pairs: "{" + ", ".join(map("".join, pairs)) + "}")
+    ),
+    max_leaves=4,
+)
+
+
+@settings(SEEDED, max_examples=300)
+@given(JSON_LINES, st.sampled_from(["", "", "", " ", " # note", "x"]), st.booleans())
+def test_the_shortcut_for_a_line_of_json_agrees_with_libyaml(value, after, old):
+    text = f'name: é\nmetadata: {{"k":{value}}}{after}\nlast: 1\n'
+    ours, theirs = parse_yaml(text, 4, yaml_1_1=old), _parse_events(text, 4, old)
+    assert (ours.error, len(ours.duplicates)) == (theirs.error, len(theirs.duplicates))
+    assert (ours.root and dumped(ours.root)) == (theirs.root and dumped(theirs.root))
 
 
 @SEEDED
