@@ -151,5 +151,12 @@ def _added_errors(before: Pass, after: Pass, fixes: Sequence[Fix], opened: set[s
     for rule, path in added:
         moved = any(old[rule, other] for other in neighbours.get(path, ()))
         uncovered = path in opened or (rule, path) in unjudged or (path not in neighbours and all_open_something)
+        # A host could make nothing of the file in its old encoding, so what is wrong with its text was there before.
+        uncovered |= bool(path) and _is_saved_anew(before, after, path)
         if not moved and not uncovered:
             yield Harm(path, f"it would add a {rule} error in {path}", rule)
+
+
+def _is_saved_anew(before: Pass, after: Pass, path: str) -> bool:
+    old, new = (it.workspace.read(path) for it in (before, after))
+    return old.encoding.startswith("utf-16") and new.encoding == "utf-8"

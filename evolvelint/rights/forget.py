@@ -18,6 +18,7 @@ from evolvelint.rights import runs
 from evolvelint.rights.eraser import Eraser, text_of
 from evolvelint.rights.forgetting import Place, Survey, is_core
 from evolvelint.rights.items import Items
+from evolvelint.rights.remnants import Wanted, uncut_name
 from evolvelint.rights.writing import Desk, FileChange
 from evolvelint.subjects.core.kept_credentials import kept_in
 from evolvelint.subjects.memory.details import origin_of
@@ -140,7 +141,7 @@ class ForgetSurvey(Survey):
             or not (left := self._eraser.erased(path, data))
         ):
             return
-        name, text = self._eraser.name_for(path), text_of(left.data)
+        name, text = self._eraser.name_for(uncut_name(self.phrase, path, text_of(data))), text_of(left.data)
         if path.endswith(".md") and (name != path or text.startswith("---")) and Items(text).is_bare:
             self._eraser.deleted.add(path)
         elif name != path and may_move(path):
@@ -165,7 +166,7 @@ class ForgetSurvey(Survey):
 def _checked(text: str) -> Phrase:
     if len(text) > LONGEST_TEXT:
         raise UsageError(f"that text is longer than the limit of {LONGEST_TEXT:,} characters; give a part of it")
-    phrase = Phrase(text)
+    phrase = Wanted(text)
     if not phrase.words:
         raise UsageError("say what to forget: the text has no letter or digit")
     letters = "".join(phrase.words)

@@ -77,7 +77,10 @@ class RunEraser:
                 path = groups[attempt["group"]]["steps"][attempt["step"]]["path"] if attempt else ""
                 after |= {name: new} if (new := self._version(path, data)) is not None else {}
             elif name in ("report.md", "unfinished"):
-                after[name] = self.eraser.search.blanked(text_of(data), MARK).encode(errors="replace")
+                text = text_of(data)
+                for old_path, new_path in self.eraser.renamed.items():
+                    text = text.replace(old_path, new_path)
+                after[name] = self.eraser.search.blanked(text, MARK).encode(errors="replace")
         for record in records:
             self._rewrite_record(record)
         # All that such a fix did was about the phrase, so there is nothing left to undo.

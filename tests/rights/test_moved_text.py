@@ -4,9 +4,9 @@ import json
 import os
 
 import pytest
-from memory_support import read, topics, workspace
+from memory_support import compact, read, topics, workspace
 from rights_support import NOTE, SECRET, memory, traces
-from support import commit_all, snapshot, write
+from support import commit_all, run, snapshot, write
 
 import evolvelint
 from evolvelint.subjects.core.kept_credentials import places_of
@@ -92,3 +92,35 @@ def test_recall_masks_a_kept_credential_that_has_no_label(tmp_path):
 @pytest.mark.parametrize("value", ["x7Kq2p", "k#9pLm2", "hunter22", "sha256", "Tulip7", "1.2.30", "20260101", "x7Kq2"])
 def test_a_short_credential_is_known_without_a_label_unless_it_reads_as_a_word_or_number(value):
     assert any(places_of([value], f"Got in with {value} today.")) == (value in ("x7Kq2p", "k#9pLm2", "hunter22"))
+
+
+def test_no_word_of_the_text_stays_in_a_pointers_hints_or_a_shortened_file_name(tmp_path):
+    filler = "- A long tale of the bed.\n" * 60
+    own = f"## Illness\n\n- {SECRET} has gout.\n- {SECRET} treats gout.\n{filler}\n"
+    own += f"## The long quarrel with {SECRET} about damp\n\n{filler}\n"
+    root = workspace(tmp_path, f"# Memory\n\n{topics(20, 740)}{own}{filler * 3}")
+    assert compact(root).run_id
+    assert "on quillon; vexmoor; gout" in read(root) and "with-quillon.md" in read(root)
+    assert memory("forget", SECRET, root, "--permanent", "--yes") == 0
+    assert [traces(word, root) for word in ("quillon", "vexmoor", "gout")] == [[], [], []]
+    assert filler in read(root, "memory/topics/the-long-quarrel-with-forgotten.md")
+    assert not evolvelint.undo(root).kept
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "USER.d/visits.md"])
+@pytest.mark.parametrize("is_one_commit", [False, True])
+def test_a_wipe_after_a_move_is_a_loss_and_comes_back(tmp_path, path, is_one_commit):
+    root = write(fitted(tmp_path), {"MEMORY.md": f"# Memory\n\n{topics(30, first=100)}".replace("seedling", "cutting")})
+    commit_all(root)
+    assert compact(root).run_id and not evolvelint.check(root, select=["memory-loss"]).findings
+    whole = read(root, path)
+    if not is_one_commit:
+        commit_all(root)
+    commit_all(write(root, {path: ""}))
+    assert run(root, "--select", "memory-loss", "--since", "HEAD~1", "--fix", "--level", "2", "--yes").returncode == 0
+    assert {it for it in whole.split("\n") if "Moved" not in it} <= set(read(root, path).split("\n"))
+
+
+def test_a_file_in_utf16_that_is_also_too_long_is_saved_anew_and_made_to_fit(tmp_path):
+    root = workspace(tmp_path, "# Memory\n", files={"AGENTS.md": f"# Agents\n\n{topics(30)}".encode("utf-16")})
+    assert not [it for it in evolvelint.check(fixed(root)).findings if it.severity == "error"]

@@ -15,6 +15,11 @@ TRASH = ".trash"
 _NAME = r"MEMORY_(\d{4}-\d\d-\d\d_\d{4})(?:_(\d{1,9}))?\.md(?:\.bak)?"
 
 
+def is_backup(path: str) -> bool:
+    """Whether it is named as one of ours, wherever it lies now."""
+    return "MEMORY_" in path and bool(re.fullmatch(_NAME, path.rpartition("/")[2]))
+
+
 def backups_of(memory: Memory) -> list[str]:
     """Our own backups under either name, oldest first. Other files in the folder are someone else's."""
     workspace = memory.workspace

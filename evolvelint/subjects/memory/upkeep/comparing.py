@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evolvelint.formats.document import Document
+from evolvelint.subjects.memory.backups import is_backup
 from evolvelint.subjects.memory.upkeep import loss as upkeep_loss
 from evolvelint.subjects.memory.upkeep.loss import Loss, NewText, Search
 from evolvelint.subjects.memory.upkeep.versions import Change, Step
@@ -59,7 +60,8 @@ class Comparison:
         self, watched: Watched, step: Step, text: Callable[[str], str], load: Callable[[Sequence[Change]], None]
     ) -> None:
         self._watched, self._step, self._text, self._load = watched, step, text, load
-        self._fresh = [it for it in step.changes if it.new and not it.old]
+        self._written = [it for it in step.changes if it.new and not is_backup(it.path)]
+        self._fresh = [it for it in self._written if not it.old]
         self._by_blob = {it.new: it for it in self._fresh}
         self.renames: dict[str, str] = {}
 
@@ -67,8 +69,7 @@ class Comparison:
         suspects = [it for change in self._step.changes if (it := self._suspect(change, limits)) and it.matters(limits)]
         if not suspects:
             return []
-        written = [it for it in self._step.changes if it.new]
-        self._load(written)
+        self._load(written := self._written)
         added = {it.path: upkeep_loss.added_lines(self._text(it.old), self._text(it.new)) for it in written}
         search = Search(it.loss for it in suspects)
         for lines in added.values():

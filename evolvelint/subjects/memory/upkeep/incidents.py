@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.model import Skip
+from evolvelint.subjects.memory.backups import is_backup
 from evolvelint.subjects.memory.upkeep import comparing, versions
 from evolvelint.subjects.memory.upkeep import loss as upkeep_loss
 from evolvelint.subjects.memory.upkeep.text import utf8
@@ -76,8 +77,9 @@ def uncommitted(watched: Watched, git: Git, revision: str) -> Step:
 
 
 def text_files(workspace: Workspace) -> Iterator[str]:
-    """Where moved text may be."""
-    return filter(versions.is_text, chain(workspace.walk(".trash"), workspace.walk()))
+    """Where moved text may be. Not in our backups: the agent never reads them, and they are dropped in time."""
+    paths = chain(workspace.walk(".trash"), workspace.walk())
+    return (path for path in paths if versions.is_text(path) and not is_backup(path))
 
 
 class _Texts:

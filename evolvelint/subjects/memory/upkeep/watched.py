@@ -12,7 +12,7 @@ from evolvelint.hosts import template_lines
 from evolvelint.subjects.agent_files import kinds_in_play, paths_of
 from evolvelint.subjects.applies import has_memory
 from evolvelint.subjects.core import kept_credentials
-from evolvelint.subjects.memory import forgotten
+from evolvelint.subjects.memory import details, forgotten
 from evolvelint.subjects.memory.files import Memory
 from evolvelint.subjects.memory.upkeep import damage
 
@@ -33,7 +33,7 @@ class Watched:
     def places(self) -> list[str]:
         """The files and folders to ask git about."""
         folders = [self.memory.folder or "."] * has_memory(self.workspace)
-        return ["MEMORY.md", *folders, _LEARNINGS, *self._instructions, *sorted(self._loaded)]
+        return ["MEMORY.md", *folders, _LEARNINGS, *self._instructions, *sorted(self._loaded), *self._detail_folders]
 
     def kind(self, path: str) -> str | None:
         """The kind of a memory file, or "learnings" or "instructions". None for any other file."""
@@ -45,13 +45,23 @@ class Watched:
             return "main"
         if path.startswith(_LEARNINGS):
             return "learnings"
-        named = path in self._instructions or path.startswith(self._folders) or path in self._loaded
+        origin = details.origin_of(path)
+        named = origin in self._instructions or path.startswith(self._folders) or origin in self._loaded
         return "instructions" if named else None
 
     def existing(self) -> list[str]:
-        folders = (path for folder in (_LEARNINGS, *self._folders) for path in self.workspace.walk(folder[:-1]))
+        folders = (
+            path
+            for folder in (_LEARNINGS, *self._folders, *self._detail_folders)
+            for path in self.workspace.walk(folder[:-1])
+        )
         paths = (*(it.path for it in self.memory.files), *folders, *self._instructions, *sorted(self._loaded))
         return [path for path in dict.fromkeys(paths) if self.kind(path) and self.workspace.exists(path)]
+
+    @cached_property
+    def _detail_folders(self) -> list[str]:
+        paths = dict.fromkeys([*self._instructions, *sorted(self._loaded)])
+        return [f"{details.folder_of(path)}/" for path in paths if path.endswith(".md")]
 
     @cached_property
     def _loaded(self) -> set[str]:
