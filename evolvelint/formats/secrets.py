@@ -132,7 +132,8 @@ def find_secrets(text: str) -> list[Secret]:
 def may_hold_secret(text: str) -> bool:
     """Wider than `find_secrets`, for where a wrong guess costs little: any value after a label counts."""
     labelled = rf"(?i)({_LABELS}|{_PASSWORD_LABELS}|pass|pwd|\b(key|pin|auth|cookie))[*`\"' ]*[:=：|][*`\"' ]*\w"
-    return bool(find_secrets(text) or re.search(labelled, text))
+    login = r"\w@[\w.-]++[*`]* / \S"  # an address, and then its password
+    return bool(find_secrets(text) or re.search(labelled, text) or re.search(login, text))
 
 
 def password_labels(text: str) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ from evolvelint.engine.declarations import fixer
 from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document, utf16_units
-from evolvelint.formats.markdown import Block, Section, parse_markdown
+from evolvelint.formats.markdown import Block, Markdown, Section, parse_markdown
 from evolvelint.formats.secrets import may_hold_secret
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.template_lines import own_lines
@@ -100,8 +100,9 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
 
 
 def _is_template(text: str) -> bool:
-    """Whether the host's template has every line of it, headings and comments too."""
-    return not any(own_lines(re.sub(r"#|<!--", " ", text)))
+    """Whether the host's template has every line of it, and its headings and comments too."""
+    titles = (it.title for it in Markdown(text).sections)
+    return not any(own_lines("\n".join((text.replace("<!--", " "), *titles))))
 
 
 def _without(sections: Sequence[_Section], taken: Sequence[_Section]) -> list[_Section]:

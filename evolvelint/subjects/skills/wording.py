@@ -43,7 +43,7 @@ _PLACEHOLDER = (
     r"(?i)\W*(todo|tbd|fixme|wip|n/?a|none|lorem ipsum|coming soon|placeholder)\b|\W*(待补充|待完善|暂无|占位)"
 )
 _NOTICE = (
-    r"(?i)\W*(copyright (\(c\)|©|\d)|©|licensed under|版权所有"
+    r"(?i)\W*(copyright (\(c\)|©|\d)|©|licensed under|版权所有|(first time|new here)\W*\?"
     r"|(sources?|authors?|credits?|created|updated|来源|來源|出处|作者|\w{2}时间)\W*[:：])"
 )
 _ENDPOINT = r"\W*(GET|POST|PUT|PATCH|DELETE) /"

@@ -96,10 +96,18 @@ def test_a_heading_that_says_tomorrow_gives_no_day_of_writing(tmp_path):
 def test_the_samples_of_the_template_stay_out_of_agents_md(tmp_path, monkeypatch):
     known = {template_lines.checksum(it) for it in ("Samples", "- north-kiln")}
     monkeypatch.setattr(template_lines, "_template_lines", lambda: known)
-    sample, own = "## Samples\n- north-kiln\n", "## Samples\n<!-- mine -->\n## Wheel\n- It turns left.\n"
+    sample, own = (
+        "## Samples\n```markdown\n### Kilns\n- north-kiln\n```\n",
+        "## Samples\n<!-- mine -->\n## Wheel\n- It turns left.\n",
+    )
     fix(root := write(tmp_path, WORKSPACE | {"TOOLS.md": sample + own}))
     assert own in read(root, "AGENTS.md") and "north-kiln" not in read(root, "AGENTS.md")
     assert read(root, ".trash/TOOLS-template.md") == sample
+
+
+def test_a_login_without_a_label_stays_out_of_agents_md(tmp_path):
+    fix(root := write(tmp_path, WORKSPACE | {"TOOLS.md": "## Shop\n- Clerk: clerk@example.org / Glaze-on-42\n"}))
+    assert "Glaze-on-42" in read(root, "TOOL-NOTES.md") and "Glaze-on-42" not in read(root, "AGENTS.md")
 
 
 @pytest.mark.parametrize(("line", "count"), [('`{"password":"TempPass1!"}`', 0), ("password: TempPass1!", 1)])

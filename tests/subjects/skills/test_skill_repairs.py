@@ -130,6 +130,7 @@ def test_an_opening_fence_is_restored_but_no_description_is_invented():
         (1, "## 描述\n\n- 安排烧制\n- 记录温度", "安排烧制；记录温度"),
         (1, "| Key | Value |\n|---|---|\n| **Description** | Plans firings |", "Plans firings"),
         (1, "<skill>\n  <description>Plans\n  firings</description>\n</skill>", "Plans firings"),
+        (2, "> **First time?** Read SETUP.md first.\n\nPlans the kiln firings.", "Plans the kiln firings."),
         (2, "Copyright 2026 North Kiln Ltd.\n\nPlans the kiln firings.", "Plans the kiln firings."),
         (2, "| Description | Price |\n|---|---|\n| Clay | 4 |", None),
         (2, "## Description\n\nTODO: say what it does", None),
