@@ -123,6 +123,8 @@ def _fields(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _version(key: str, value: Any) -> None:
+    if not str(value)[:1].isdigit():
+        raise UsageError(f"{key} must be a number; write {key}: {CONFIG_VERSION}")
     if str(value) != str(CONFIG_VERSION):
         raise UsageError(f"this evolvelint reads config {key} {CONFIG_VERSION}; upgrade it to read this file")
 

@@ -57,6 +57,7 @@ def test_the_command_line_beats_the_file(root):
         ("select: []\nselect: []", "given twice"),
         ("- a", "expected a mapping"),
         ("version: 2\nfuture: 1", "upgrade"),
+        ("version:", "write version: 1"),
         (b"select: [\xff]", "not valid UTF-8"),
         ("a: " + "[" * 200, "limit of 100"),
     ],
