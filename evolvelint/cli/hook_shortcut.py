@@ -34,5 +34,6 @@ def passes(words: list[str]) -> bool:
 def _parsed(data: bytes) -> object:
     """`json.loads` by its own C scanner, since importing `json` takes as long as all the rest of the shortcut."""
     numbers = dict.fromkeys(("parse_float", "parse_int", "parse_constant"), float)
-    settings = SimpleNamespace(strict=True, object_hook=None, object_pairs_hook=None, **numbers)
+    hooks = dict.fromkeys(("object_hook", "object_pairs_hook", "array_hook"))
+    settings = SimpleNamespace(strict=True, **hooks, **numbers)
     return make_scanner(settings)(data.decode(), 0)[0]  # type: ignore[arg-type]
