@@ -5,6 +5,11 @@ from support import FOREIGN_PREFIXES
 
 
 @pytest.fixture(autouse=True)
+def no_pause_for_edit_tools(monkeypatch):
+    monkeypatch.setattr("evolvelint.fixing.write_backs._PAUSE_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
 def home(monkeypatch, tmp_path_factory):
     """An empty home folder, and none of the variables that lead to someone's real installation."""
     for name in [name for name in os.environ if name.startswith(FOREIGN_PREFIXES)]:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from evolvelint.engine.git import Git
 from evolvelint.engine.session import Session
 from evolvelint.engine.suggest import unknown
-from evolvelint.fixing import system
+from evolvelint.fixing import system, write_backs
+from evolvelint.fixing.appended_lines import Changed
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import JOURNAL_FOLDER, Guard
 from evolvelint.fixing.hooks import Undo, call_wrapped
@@ -78,11 +79,15 @@ def _notice_returned_steps(writer: Writer) -> None:
     """A step that an earlier undo found reversed counts again once its bytes are back, as after a checkout."""
     for group in writer.journal.groups:
         for index, step in enumerate(group.steps):
-            if index in group.found_back and step.new:
-                with suppress(Refused, OSError):
-                    holds_fix = digest_of_file(writer.guard.locate(step.path), step.new.size) == step.new
-                    if holds_fix and not _is_back_already(writer.guard, step):
-                        group.applied.add(index)
+            if index in group.found_back and _holds_fix(writer.guard, step):
+                group.applied.add(index)
+
+
+def _holds_fix(guard: Guard, step: Step) -> bool:
+    with suppress(Refused, OSError):
+        if step.new and digest_of_file(guard.locate(step.path), step.new.size) == step.new:
+            return not _is_back_already(guard, step)
+    return False
 
 
 def _undo_with_plugins(writer: Writer, session: Session | None, notices: list[str]) -> UndoResult:
@@ -168,7 +173,12 @@ def revert(writer: Writer, group: int) -> None:
     attempts = list(writer.journal.groups[group].attempts)
     for attempt in attempts:
         writer.settle(attempt)
+    steps, made = writer.journal.groups[group].steps, {it.step for it in attempts if it.ok}
+    sources = {index for index in made if _has_shrunk(steps[index])}
     for index in sorted(writer.journal.groups[group].applied, reverse=True):
+        if index not in sources and (refilled := {it for it in sources if it > index}):
+            _keep_refilled(writer, group, refilled)
+            sources -= refilled
         for attempt in attempts:
             if attempt.step == index and attempt.ok:
                 writer.recheck_displaced(attempt)
@@ -176,6 +186,23 @@ def revert(writer: Writer, group: int) -> None:
             writer.journal.record({"kind": "back already", "group": group, "step": index})
         else:
             writer.perform(group, index, reverse=True)
+
+
+def _has_shrunk(step: Step) -> bool:
+    return bool(not step.source and step.old and step.new and step.new.size < step.old.size)
+
+
+def _keep_refilled(writer: Writer, group: int, indexes: set[int]) -> None:
+    """Give these sources their text again if an edit tool writes the shortened version back."""
+    steps = writer.journal.groups[group].steps
+    for _ in write_backs.looks():
+        if not (without_text := [it for it in sorted(indexes) if not _is_back_already(writer.guard, steps[it])]):
+            return
+        # A file that holds neither version may be in the middle of a write, so it gets another look.
+        for index in without_text:
+            if _holds_fix(writer.guard, steps[index]):
+                writer.perform(group, index, reverse=True)
+    raise Changed(steps[without_text[0]].path)
 
 
 def finish(writer: Writer, state: str) -> list[str]:

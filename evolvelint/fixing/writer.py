@@ -13,7 +13,7 @@ import stat
 import time
 from contextlib import suppress
 
-from evolvelint.fixing import ownership, system
+from evolvelint.fixing import ownership, system, write_backs
 from evolvelint.fixing.appended_lines import Changed, joined, not_yet_written
 from evolvelint.fixing.draft import Refused
 from evolvelint.fixing.guard import Guard
@@ -25,7 +25,6 @@ from evolvelint.formats.secrets import SECRETS_FOLDER
 PATIENCE_SECONDS = 0.25
 WATCH_SECONDS = 7 * 86_400
 _CATCH_UP_ROUNDS = 20
-_WRITE_BACK_SECONDS = 0.1  # an edit tool writes a file back far sooner than this after reading it
 
 
 class Writer:
@@ -291,26 +290,9 @@ class Writer:
                     os.fsync(file)
                 # Only once, or a program that keeps writing to the displaced file would keep us here.
                 if is_first and gained:
-                    self._outlast_write_backs(target, held, gained)
+                    write_backs.keep_appended(target, held, gained, self._has_writer)
                 is_first = False
                 self.journal.record({"kind": "carried", "attempt": attempt.number, "end": end})
-
-    def _outlast_write_backs(self, target: str, before: bytes, lines: bytes) -> None:
-        """An edit tool that read the file just before we appended `lines` writes it back without them."""
-        for _ in range(_CATCH_UP_ROUNDS):
-            time.sleep(_WRITE_BACK_SECONDS)
-            try:
-                with system.opened(target) as file:
-                    if self._has_writer(file) or os.fstat(file).st_nlink > 1:
-                        return
-                    held = system.read_from(file)
-                if not held.startswith(before) or not held.endswith(b"\n") or lines in held[len(before) :]:
-                    return
-                with system.opened(target, os.O_WRONLY | os.O_APPEND) as file:
-                    system.write_all(file, lines)
-                    os.fsync(file)
-            except FileNotFoundError:
-                return
 
     def _places(self, attempt: Attempt) -> tuple[Step, str, str]:
         step = self.step_of(attempt.group, attempt.step, attempt.reverse)

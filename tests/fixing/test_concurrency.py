@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from collections import Counter
 from types import SimpleNamespace
 
@@ -16,7 +15,7 @@ from support import COMMAND, WORKSPACE, snapshot, write
 
 import evolvelint
 from evolvelint import hookimpl
-from evolvelint.fixing import system, writer
+from evolvelint.fixing import system, write_backs
 from evolvelint.fixing.writer import Writer
 
 APPENDER = """
@@ -190,9 +189,24 @@ def test_a_carried_line_outlasts_an_edit_tools_write(tmp_path, monkeypatch, by_r
             draft.replace(notes)
 
     monkeypatch.setattr(Writer, "_swap", racing)
-    monkeypatch.setattr(writer, "time", SimpleNamespace(sleep=write_back, time=time.time))
+    monkeypatch.setattr(write_backs, "time", SimpleNamespace(sleep=write_back))
     fix(tmp_path, replace("notes.md", "old", "new"))
     assert notes.read_text() == expected
+
+
+@pytest.mark.parametrize("times", [1, 2, 99], ids=["once", "twice", "without end"])
+@pytest.mark.parametrize("first", [[], [""]], ids=["at once", "after emptying it"])
+def test_an_undo_drops_no_copy_while_an_edit_tool_writes_the_shortened_file_back(tmp_path, monkeypatch, times, first):
+    notes, pending = write(tmp_path, {"notes.md": "first\nold\n"}) / "notes.md", ["first\nnew\n"] * times + first
+    fix(tmp_path, archive("notes.md", "old\n", "archive.md"))
+    edit_tool = SimpleNamespace(sleep=lambda seconds: pending and notes.write_text(pending.pop()))
+    monkeypatch.setattr(write_backs, "time", edit_tool)
+    kept = evolvelint.undo(tmp_path).kept
+    files = {it.name: it.read_text() for it in tmp_path.glob("*.md")}
+    if times == 99:
+        assert kept and files == {"notes.md": "first\nnew\n", "archive.md": "old\n"}
+    else:
+        assert not kept and files == {"notes.md": "first\nold\nnew\n"}
 
 
 def test_two_runs_at_once_make_each_fix_once(tmp_path):
