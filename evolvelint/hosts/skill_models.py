@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from evolvelint.engine.workspace import Workspace
 from evolvelint.formats.document import Document
 from evolvelint.hosts.answers import SkillReading
@@ -10,12 +12,13 @@ from evolvelint.hosts.skill_files import Places, once
 
 
 def places_of(host: Host) -> Places:
-    return Host.skill_places(host) if _is_refined(type(host), "skills", "skill_places") else host.skill_places()
+    is_refined = _is_refined(type(host).__mro__, "skills", "skill_places")
+    return Host.skill_places(host) if is_refined else host.skill_places()
 
 
 def reading_of(host: Host, document: Document) -> SkillReading:
     reading = host.examine_skill(document)
-    if _is_refined(type(host), "read_skill", "examine_skill"):
+    if _is_refined(type(host).__mro__, "read_skill", "examine_skill"):
         plain = Host.examine_skill(host, document)
         return reading if plain.loads == reading.loads else plain
     return reading
@@ -41,7 +44,8 @@ def _default_hosts(workspace: Workspace) -> dict[str, Host | None]:
     return {}
 
 
-def _is_refined(host: type, summary: str, detail: str) -> bool:
+@cache
+def _is_refined(classes: tuple[type, ...], summary: str, detail: str) -> bool:
     """Whether a subclass overrides the summary, so that the detail which it inherits may be out of date."""
-    nearest = next(vars(base) for base in host.__mro__ if summary in vars(base) or detail in vars(base))
+    nearest = next(vars(base) for base in classes if summary in vars(base) or detail in vars(base))
     return detail not in nearest

@@ -24,6 +24,7 @@ _IGNORE_FILE = f"{SECRETS_FOLDER}/.gitignore"
 _JOURNAL_IGNORE_FILE = ".evolvelint/.gitignore"
 _BACKUPS = r"(?i)^[._]?(backups?|archives?)$"
 _NOTE = r"\.md(\.(bak|backup|old|orig)[^/]*)?$"
+_OUTSIDE = ("../", "/", "~")
 _MOST_CREDENTIALS = 500  # each is looked for in every note
 _ARMOUR = 200  # how far a private key's first and last lines may lie from its body
 
@@ -84,7 +85,8 @@ class CredentialMoves:
         if not self._git.available:
             return False
         sign = os.fsencode(_longest_line(value))
-        if sign in self._committed or sign in (self._git.run("cat-file", "blob", f":./{path}") or b""):
+        # The cheapest question comes first, since every check that finds a credential asks.
+        if sign in self._holders_in_git or sign in self._committed:
             return True
         inert = ("--no-textconv", "--no-ext-diff", "--format=", "-U0")
         return sign in (self._git.run("log", "--all", *inert, "--", f":(literal){path}") or b"")
@@ -100,12 +102,19 @@ class CredentialMoves:
         return list(dict.fromkeys([*self._files, *filter(workspace.in_scope, beside)]))
 
     @cached_property
+    def _holders_in_git(self) -> bytes:
+        """The staged version of each file that holds a credential."""
+        paths = {path for holders in self._holders.values() for path in holders if not path.startswith(_OUTSIDE)}
+        asked = os.fsencode("".join(f":./{path}\n" for path in sorted(paths)))
+        return self._git.run("cat-file", "--batch", stdin=asked) or b""
+
+    @cached_property
     def _committed(self) -> bytes:
         signs = os.fsencode("\n".join(map(_longest_line, self._holders)))
         return self._git.run("grep", "-hoaF", "-f", "-", "HEAD", "--", "*.md", "*.md.bak", stdin=signs) or b""
 
     def _may_follow(self, document: Document, value: str) -> bool:
-        is_ours = not document.path.startswith(("../", "/", "~")) and can_write(self._workspace, document.path)
+        is_ours = not document.path.startswith(_OUTSIDE) and can_write(self._workspace, document.path)
         return is_ours and not document.problem and not self._is_a_setting(document, value)
 
     def _is_a_setting(self, document: Document, value: str) -> bool:

@@ -40,6 +40,8 @@ _EXAMPLE_HOSTS = r"(?:localhost|127\.0\.0\.1|[\w.-]*example\b|[\w-]+(?![\w.-]))"
 _SECRET_TOKEN = r"(?i)(?:access|auth|api|bot|bearer|refresh|gateway|session|secret|personal|github)[ _-]?token\W*$"
 _RUN_OF_THE_ALPHABET = 7
 _PASSWORD_SIGNS = tuple({form.encode().lower() for sign in PASSWORD_SIGNS for form in (sign, sign.title())})
+_ENGLISH_SIGNS = (b"pass", b"pw")  # one search finds both, as they start alike
+_OTHER_SIGNS = sorted({*_PASSWORD_SIGNS} - {*_ENGLISH_SIGNS})
 _TABLE_BYTES = 4000  # how far above a cell its table's head is looked for
 _KNOWN_BY = 24  # an excerpt may cut a long credential short, so it is known by this many characters
 
@@ -158,19 +160,24 @@ def _excerpts(data: bytes) -> Iterator[bytes]:
             end = classes.find(b" ", end + 1)
         yield data[_lead(classes, start) : end + 3 * data.startswith(_ELLIPSES, end)]
         cells.append(start)
-    lowered = data.lower()
-    for sign in _PASSWORD_SIGNS:  # a password can be short
-        # Looking for one byte is many times quicker, and rules out the signs in other scripts.
-        for start in offsets_of(lowered, sign) if sign[0] in lowered and sign[1] in lowered else ():
-            if re.search(rb"\d", data[start : start + 80]):
-                yield data[_lead(classes, start) : start + 80]
-            cells.append(start)
+    for start in _password_signs(data.lower()):  # a password can be short
+        if re.search(rb"\d", data[start : start + 80]):
+            yield data[_lead(classes, start) : start + 80]
+        cells.append(start)
     yield from _tables(data, sorted(cells))
     for start in offsets_of(data, b"PRIVATE KEY"):
         yield data[max(start - 40, 0) : start + 400]
     for start in offsets_of(data, b"@"):
         if (scheme := data.rfind(b"://", max(start - 300, 0), start)) >= 0 and b"/" not in data[scheme + 3 : start]:
             yield data[scheme : start + 80]
+
+
+def _password_signs(lowered: bytes) -> Iterator[int]:
+    yield from (it.start() for it in re.finditer(b"|".join(_ENGLISH_SIGNS), lowered))
+    for sign in _OTHER_SIGNS:
+        # Looking for one byte is many times quicker, and rules out the signs in other scripts.
+        if max(sign) in lowered and sign[1] in lowered and sign[-1] in lowered:
+            yield from offsets_of(lowered, sign)
 
 
 def _tables(data: bytes, offsets: Sequence[int]) -> Iterator[bytes]:

@@ -22,7 +22,8 @@ _STAND_INS = (
 )
 # A path in backticks that is the skill's own by its form: it starts with the skill's folder, or with a usual subfolder.
 _OWN_PATH = (
-    r"`(?:(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})/()|(?:\./)?(?=(?:references?|scripts|assets|templates)/))"
+    r"`(?=[${.rsat][\w${}.-]{0,20}+/)"  # rules out most backticks at once
+    r"(?:(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})/()|(?:\./)?(?=(?:references?|scripts|assets|templates)/))"
     r"([\w./-]{1,200}\.[a-z]{1,5})`"
 )
 _ONLY_MENTIONED = (
@@ -49,7 +50,7 @@ def broken_links(skill: Skill) -> Iterator[BrokenLink]:
 def _in_links(skill: Skill) -> Iterator[BrokenLink]:
     """Each missing file that the body links to, outside code and placeholders."""
     workspace, text = skill._workspace, skill.document.text
-    if "](" not in text and "]:" not in text:
+    if "]" not in text:
         return
     candidates = {found.strip("<>") for found in re.compile(_CANDIDATE).findall(text, skill.frontmatter.body_start)}
     if not candidates:

@@ -208,8 +208,13 @@ def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple
 
 def _is(title: str, labels: str) -> bool:
     """Whether a title is one of these labels, whatever emoji, numbering or translation stands beside it."""
+    return any(f"|{it}|" in f"|{labels}|" for it in _wordings(title))
+
+
+@lru_cache(maxsize=64)
+def _wordings(title: str) -> list[str]:
     parts = re.split(r"[/(（|]", re.sub(r"^\W*(\d+|[一二三四五六七八九])[.、)]", "", title.lower()))
-    return any(" ".join(re.findall(r"[^\W_]+", part)) in labels.split("|") for part in parts[:2])
+    return [" ".join(re.findall(r"[^\W_]+", part)) for part in parts[:2]]
 
 
 def _lines(text: str, block: Block) -> list[str]:
@@ -274,5 +279,5 @@ def _finished(text: str, length: int, least: int) -> str | None:
 
 def _words(text: str) -> int:
     """Two Chinese, Japanese or Korean characters count as a word."""
-    narrow, wide = re.subn(_WIDE, " ", text)
+    narrow, wide = (text, 0) if text.isascii() else re.subn(_WIDE, " ", text)
     return sum(any(map(str.isalpha, word)) for word in narrow.split()) + wide // 2
