@@ -85,10 +85,9 @@ def _in_backticks(skill: Skill) -> Iterator[BrokenLink]:
         line = re.sub(r"`[^`]*`", "", before.rpartition("\n")[2] + after[:40])
         if re.search(_ONLY_MENTIONED, line) or re.fullmatch(_STAND_INS, name := posixpath.basename(path)):
             continue
-        twin = _respelt(workspace, skill.folder, path, path)
-        is_elsewhere = not twin and name in _file_names(workspace)
-        in_block = any(start <= match.start() < end for start, end in _code_blocks(skill))
-        if not is_elsewhere and not in_block:
+        if any(start <= match.start() < end for start, end in _code_blocks(skill)):
+            continue
+        if (twin := _respelt(workspace, skill.folder, path, path)) or name not in _file_names(workspace):
             yield BrokenLink(path, *match.span(2), twin)
 
 
