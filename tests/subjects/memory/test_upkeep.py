@@ -237,6 +237,7 @@ def test_a_template_in_a_typed_folder_is_no_memory():
     [
         ("- Plans are in `plans/q1.md`.", 1),
         ("- Plans are in `plans/q1.md`. [score=0.8 recalls=3 source=memory/2026-01-01.md:1-2]", 0),
+        ("- Wasps nest here. [score=0.8 recalls=3]\n- Plans are in `plans/q1.md`.\n- The shed was removed.", 1),
         ("- The app has `scripts/` and `notes/`.", 0),
     ],
 )

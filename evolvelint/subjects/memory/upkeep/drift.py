@@ -111,17 +111,21 @@ def moved_notes(file: MemoryFile) -> Iterator[tuple[Reference, str]]:
 
 
 def _is_excused(file: MemoryFile, reference: Reference) -> bool:
-    text = file.document.text
-    start, end = line_around(text, reference.start)
+    document = file.document
+    text, line = document.text, document.line_at(reference.start)
     around = (
-        text[max(start, reference.start - 200) : reference.start],
-        text[reference.end : min(end, reference.end + 200)],
+        text[max(document.offset_of(line), reference.start - 200) : reference.start],
+        text[reference.end : min(document.offset_of(line + 1), reference.end + 200)],
     )
-    if _PROMOTED in text[start:end] or re.search(_NOT_EXPECTED, " ".join(around)):
+    if line in document.parsed(_promoted_lines) or re.search(_NOT_EXPECTED, " ".join(around)):
         return True
     if re.search(_MADE_AT_RUN_TIME, reference.target):
         return True
     return bool(re.search(_ELSEWHERE, " ".join((*around, *_titles_above(file, reference.start)))))
+
+
+def _promoted_lines(document: Document) -> set[int]:
+    return {document.line_at(offset) for offset, _ in lines_with(document.text, [_PROMOTED])}
 
 
 def _titles_above(file: MemoryFile, offset: int) -> Iterator[str]:
