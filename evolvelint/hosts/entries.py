@@ -27,7 +27,9 @@ _DOCUMENTATION = (
     r"(?i:readme|changelog|license|index|contributing)\b.*|[A-Z][A-Z\d_-]+\.\w+|_.*|(?i:(?:.*[._-])?template\.\w+)"
 )
 # With any of these, making a file load lets a command run or spares the agent a question.
-_GRANTS = r"(?m)^\s*(?:hooks|mcp_?[sS]ervers|permissionMode|allowed-tools|sandbox_mode)\s*[:=]|!`|!\{|^\[mcp_servers"
+_GRANTS = (
+    r"(?m)^[^\S\n]*(?:hooks|mcp_?[sS]ervers|permissionMode|allowed-tools|sandbox_mode)\s*[:=]|!`|!\{|^\[mcp_servers"
+)
 
 
 class Entry(NamedTuple):

@@ -54,7 +54,7 @@ def _check_files(skill: Workspace) -> Iterator[Check]:
 def _interpreter(document: Document) -> list[str] | None:
     text, extension = document.text, document.path.rpartition(".")[2]
     # Run as a script, a file of test functions would pass without calling one.
-    if extension == "py" and re.search(r"(?m)^\s*(async )?def test", text) and "__main__" not in text:
+    if extension == "py" and re.search(r"(?m)^[ \t]*(async )?def test", text) and "__main__" not in text:
         return ["python3", PYTHON_TESTS]
     if shebang := re.match(r"#! *([\w/.][\w /.=-]*)", text):
         return shlex.split(shebang[1])

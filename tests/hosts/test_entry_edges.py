@@ -68,6 +68,12 @@ def test_a_dropped_plugin_takes_its_parts_with_it(tmp_path, files, arrives):
     assert {(it.path, it.arrives) for it in loads} == {(path, arrives) for path in parts}
 
 
+def test_a_failed_import_is_reported_where_it_first_stands_outside_code(tmp_path):
+    write(tmp_path, {"GEMINI.md": "Import with `@gone.md`.\nSee @gone.md and\n@gone.md\n"})
+    spans = [it.span for it in evolvelint.check(tmp_path).findings if "@gone.md" in it.message]
+    assert [(it.line, it.column) for it in spans] == [(2, 5)]
+
+
 @pytest.mark.parametrize("name", ["CLAUDE.md", "GEMINI.md"])
 def test_a_link_that_became_text_is_made_an_import(tmp_path, name):
     commit_all(write(tmp_path, {name: "docs/rules.md", "docs/rules.md": "Weigh it.\n"}))

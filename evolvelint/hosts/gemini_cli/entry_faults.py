@@ -8,6 +8,7 @@ from evolvelint.hosts import entries, lookalikes, manual_only
 from evolvelint.hosts.answers import Fault, Load
 from evolvelint.hosts.base import Host
 from evolvelint.hosts.gemini_cli import commands, subagents
+from evolvelint.hosts.gemini_cli.imports import imports_in
 from evolvelint.hosts.gemini_cli.settings import in_user_folder
 from evolvelint.hosts.skill_files import once
 
@@ -27,7 +28,7 @@ def faults(host: Host, others: Sequence[Load]) -> Iterator[Fault]:
     yield from (fault for it in links for fault in it.faults)
     for load in (it for it in others if it.kind == "import" and ".local." not in str(it.name)):
         document = workspace.read(load.path)
-        span = document.span_at(max(document.text.find(f"@{load.name}"), 0))
+        span = document.span_at(document.parsed(imports_in).get(str(load.name), 0))
         advice = "import a file that is there, or remove the import"
         fault = Fault("import", span, f"add nothing for @{load.name}", load.reason or "", load.cause or "missing")
         yield fault._replace(severity="warning", name=load.name, proposal=advice)

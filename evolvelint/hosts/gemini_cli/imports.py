@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from itertools import accumulate
+
+from evolvelint.formats.document import Document
 
 _IMPORT = r"(?<![^ \t\r\n])@([./A-Za-z][^ \t\r\n]*+)"
 
 
-def imports_in(text: str) -> Iterator[str]:
-    """Each path as written. It runs to the next white space, so a full stop after it is part of it."""
-    found = list(re.finditer(_IMPORT, text))
-    edges = code_edges(text) if found else []
-    return (match[1] for match in found if not bisect_right(edges, match.start()) % 2)
+def imports_in(document: Document) -> dict[str, int]:
+    """Each path as written, with its first offset. It runs to the next white space, so a full stop is part of it."""
+    found = list(re.finditer(_IMPORT, document.text))
+    edges = code_edges(document.text) if found else []
+    offsets: dict[str, int] = {}
+    for match in found:
+        if not bisect_right(edges, match.start()) % 2:
+            offsets.setdefault(match[1], match.start())
+    return offsets
 
 
 def code_edges(text: str) -> list[int]:

@@ -77,7 +77,7 @@ class Instructions:
 
     def _imported_by(self, path: str, root: str) -> Iterator[str]:
         document = surroundings.view_of(self._workspace, path).read(path)
-        for written in () if document.encoding.startswith("utf-16") else dict.fromkeys(imports_in(document.text)):
+        for written in () if document.encoding.startswith("utf-16") else document.parsed(imports_in):
             target = self._workspace.relative(posixpath.join(posixpath.dirname(path), written))
             if self._is_file(target) and contains(root, self._real(target)):
                 yield target
