@@ -44,11 +44,13 @@ class Placement:
     def __init__(self, rewrite: Rewrite, parts: Sequence[Part]) -> None:
         self.rewrite = rewrite
         self._places = Places(rewrite)
-        smallest = _SMALLEST_FILE
-        bundles = list(_bundles(parts, smallest))
+        groups = _groups(parts)
+        # Only sections can be packed more tightly: other parts fill the largest file from the start.
+        smallest = _SMALLEST_FILE if any(part.kind == "section" for part in parts) else LARGEST_FILE
+        bundles = list(_bundles(groups, smallest))
         while (crowded := self._is_crowded(bundles)) and smallest < LARGEST_FILE:
             smallest = smallest * 3 // 2
-            bundles = list(_bundles(parts, smallest))
+            bundles = list(_bundles(groups, smallest))
         self._list = self._places.list_file() if crowded else None
         self._files: list[tuple[Bundle, str]] = []
         self._listed: list[str] = []
@@ -197,12 +199,17 @@ def end_of(part: Part) -> int:
     return part.tail if is_last else part.end
 
 
-def _bundles(parts: Sequence[Part], smallest: int) -> Iterator[Bundle]:
-    """A main section of `smallest` characters gets a file to itself. Smaller ones share, as do the parts of one."""
+def _groups(parts: Sequence[Part]) -> dict[tuple[Part, bool], list[Part]]:
+    """The parts by the main section that holds them, and by whether they are main sections themselves."""
     groups: dict[tuple[Part, bool], list[Part]] = {}
     for part in parts:
         main = next((one for one in reversed(list(part.ancestors())) if one.kind == "section"), None)
         groups.setdefault((main or _owner(part), not main and part.kind == "section"), []).append(part)
+    return groups
+
+
+def _bundles(groups: dict[tuple[Part, bool], list[Part]], smallest: int) -> Iterator[Bundle]:
+    """A main section of `smallest` characters gets a file to itself. Smaller ones share, as do the parts of one."""
     for (main, are_main), members in groups.items():
         filled, first = 0.0, 0
         for index, part in enumerate(members, 1):

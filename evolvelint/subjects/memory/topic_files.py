@@ -42,6 +42,7 @@ class Places:
         self._taken = {path.casefold() for path in (*existing, *rewrite.additions)}
         self._numbers: dict[str, Iterator[int]] = {}
         self._continued: set[str] = set()
+        self._pointers: dict[Part, list[Part]] = {}
 
     def slug(self, title: str) -> str:
         """A file name for this title that no host takes for one of its own, even on a file system that ignores case."""
@@ -111,8 +112,10 @@ class Places:
     def continued(self, home: Part, label: str) -> str | None:
         """The file that an earlier run began for more of the same section, while it has room."""
         lead = f"{POINTER_LEAD}{label}]("
-        for part in reversed(home.children):
-            if part.kind == "pointer" and self.rewrite.text.startswith(lead, part.start):
+        if home not in self._pointers:
+            self._pointers[home] = [part for part in reversed(home.children) if part.kind == "pointer"]
+        for part in self._pointers[home]:
+            if self.rewrite.text.startswith(lead, part.start):
                 target = self.rewrite.text[part.start + len(lead) : part.end].partition(")")[0]
                 path = posixpath.normpath(posixpath.join(self.rewrite.file.folder, unquote(target)))
                 if posixpath.dirname(path) != self._folder or path in self._continued or not self._is_ours(path):
