@@ -81,6 +81,8 @@ _PASSWORD = (
 )
 _LOGIN = r"(?i)user|login|account|ssh|root|admin|@|[账帐帳][号號户]|用[户戶]|登[录錄]|логин"
 _CELL = r"[\s*`]*+([!#-&+-;=?-_a-{}~][!#-&(-;=?-_a-{}~]{5,200}+)[\s`]*"
+# An address, and then its password.
+_UNLABELLED_LOGIN = r"(?<=\w)(@[\w.-]++[*`]* / [*`]*+)(\S++)"
 _BEARER = r"(?i)(bearer) ([A-Za-z0-9._~+/=-]{20,})"
 
 LONG_WORD = b"a" * 20
@@ -104,7 +106,14 @@ def mask(text: str) -> str:
     for secret in find_secrets(text):
         parts += [text[position : secret.start], MASK]
         position = secret.end
-    return "".join([*parts, text[position:]]) if parts else text
+    text = "".join([*parts, text[position:]]) if parts else text
+    return re.sub(_UNLABELLED_LOGIN, _without_password, text) if "@" in text and " / " in text else text
+
+
+def _without_password(login: re.Match[str]) -> str:
+    """Too unsure a sign for a finding, but enough to keep the value out of what is shown."""
+    value = login[2].rstrip("*`")
+    return login[1] + MASK + login[2][len(value) :] if _looks_like_password(value) else login[0]
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -132,8 +141,7 @@ def find_secrets(text: str) -> list[Secret]:
 def may_hold_secret(text: str) -> bool:
     """Wider than `find_secrets`, for where a wrong guess costs little: any value after a label counts."""
     labelled = rf"(?i)({_LABELS}|{_PASSWORD_LABELS}|pass|pwd|\b(key|pin|auth|cookie))[*`\"' ]*[:=：|][*`\"' ]*\w"
-    login = r"\w@[\w.-]++[*`]* / \S"  # an address, and then its password
-    return bool(find_secrets(text) or re.search(labelled, text) or re.search(login, text))
+    return bool(find_secrets(text) or re.search(labelled, text) or re.search(_UNLABELLED_LOGIN, text))
 
 
 def password_labels(text: str) -> list[tuple[int, int]]:

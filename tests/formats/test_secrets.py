@@ -133,3 +133,13 @@ def test_any_text_gives_spans_in_order_and_in_range(parts):
     edges = [edge for secret in find_secrets(text) for edge in (secret.start, secret.end)]
     assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
     assert all(1 <= it.span.line <= text.count("\n") + 1 for it in reported(text))
+
+
+@pytest.mark.parametrize("line", ["ada@example.org / {}", "- `ada@example.org` / `{}` (shop)", "root@nas / **{}**"])
+def test_a_password_after_an_address_is_masked_without_a_label(line):
+    assert mask(line.format(f"Kiln{7}wool!")) == line.format("[masked]")
+
+
+@pytest.mark.parametrize("other", ["Telegram", "bo@example.org", "2026-03-01", "https://example.org/a1"])
+def test_what_else_follows_an_address_is_shown(other):
+    assert mask(f"ada@example.org / {other}") == f"ada@example.org / {other}"
