@@ -82,7 +82,7 @@ _PASSWORD = (
 _LOGIN = r"(?i)user|login|account|ssh|root|admin|@|[账帐帳][号號户]|用[户戶]|登[录錄]|логин"
 _CELL = r"[\s*`]*+([!#-&+-;=?-_a-{}~][!#-&(-;=?-_a-{}~]{5,200}+)[\s`]*"
 # An address, and then its password.
-_UNLABELLED_LOGIN = r"(?<=\w)(@[\w.-]++[*`]* / [*`]*+)(\S++)"
+_UNLABELLED_LOGIN = r"(?<=\w)(@[\w.-]++[*`]* / [*`]*)(\S++)"
 _BEARER = r"(?i)(bearer) ([A-Za-z0-9._~+/=-]{20,})"
 
 LONG_WORD = b"a" * 20

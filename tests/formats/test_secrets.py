@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evolvelint.formats.document import Document
-from evolvelint.formats.secrets import find_secrets, mask
+from evolvelint.formats.secrets import find_secrets, mask, may_hold_secret
 from evolvelint.subjects.core.credentials import credentials_in
 
 
@@ -143,3 +143,8 @@ def test_a_password_after_an_address_is_masked_without_a_label(line):
 @pytest.mark.parametrize("other", ["Telegram", "bo@example.org", "2026-03-01", "https://example.org/a1"])
 def test_what_else_follows_an_address_is_shown(other):
     assert mask(f"ada@example.org / {other}") == f"ada@example.org / {other}"
+
+
+@pytest.mark.parametrize("value", ["wool", "` wool`", "***"])
+def test_any_value_after_an_address_may_be_a_secret(value):
+    assert may_hold_secret(f"ada@example.org / {value}")
