@@ -11,6 +11,7 @@ from evolvelint.formats import json_splice
 from evolvelint.formats.document import Document
 from evolvelint.formats.english import listed
 from evolvelint.formats.json_file import JsoncFile, JsonFile
+from evolvelint.hosts.hook_groups import listed_hooks
 from evolvelint.hosts.hooks import Call, Hook, HookCommand, HookProtocol, Moment, Step, Verdict
 from evolvelint.model import Create, Edit, UsageError
 
@@ -139,13 +140,6 @@ class SettingsProtocol(HookProtocol):
 
 
 def _entries(settings: object) -> Iterator[_Entry]:
-    events = settings.get("hooks") if isinstance(settings, dict) else None
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        for at, group in _objects(groups):
-            for index, fields in _objects(group.get("hooks")):
-                if re.search(_OUR_COMMAND, command := str(fields.get("command"))):
-                    yield _Entry(event, str(group.get("matcher")), command, ("hooks", event, at, "hooks", index))
-
-
-def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
-    return [(at, it) for at, it in enumerate(items) if isinstance(it, dict)] if isinstance(items, list) else []
+    for event, keys, group, fields in listed_hooks(settings):
+        if re.search(_OUR_COMMAND, command := str(fields.get("command"))):
+            yield _Entry(event, str(group.get("matcher")), command, keys)

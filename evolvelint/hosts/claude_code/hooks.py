@@ -10,6 +10,7 @@ from evolvelint.hosts.base import Host
 from evolvelint.hosts.claude_code.hook_dialect import TOOLS
 from evolvelint.hosts.claude_code.settings import settings_files
 from evolvelint.hosts.configs.matchers import listed_names
+from evolvelint.hosts.hook_groups import listed_hooks
 from evolvelint.hosts.skill_files import once
 
 
@@ -42,15 +43,7 @@ def configured_hooks(host: Host) -> list[Hook]:
 
 
 def hooks_in(path: str, values: Mapping[str, Any]) -> Iterator[Hook]:
-    """The hooks in one file's `values`. Whatever has the wrong shape is passed over."""
-    events = values.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        for at, group in _objects(groups):
-            for index, fields in _objects(group.get("hooks")):
-                matcher, command = group.get("matcher", ""), fields.get("command", "")
-                if isinstance(matcher, str) and isinstance(command, str):
-                    yield Hook(event, matcher, command, path, ("hooks", event, at, "hooks", index), fields)
-
-
-def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
-    return [(at, it) for at, it in enumerate(items) if isinstance(it, dict)] if isinstance(items, list) else []
+    for event, keys, group, fields in listed_hooks(values):
+        matcher, command = group.get("matcher", ""), fields.get("command", "")
+        if isinstance(matcher, str) and isinstance(command, str):
+            yield Hook(event, matcher, command, path, keys, fields)
