@@ -69,8 +69,8 @@ class Comparison:
         suspects = [it for change in self._step.changes if (it := self._suspect(change, limits)) and it.matters(limits)]
         if not suspects:
             return []
-        self._load(written := self._written)
-        added = {it.path: upkeep_loss.added_lines(self._text(it.old), self._text(it.new)) for it in written}
+        self._load(self._written)
+        added = {it.path: upkeep_loss.added_lines(self._text(it.old), self._text(it.new)) for it in self._written}
         search = Search(it.loss for it in suspects)
         for lines in added.values():
             if search.wanted:

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from evolvelint.formats import markdown
 from evolvelint.formats.document import Document
 from evolvelint.subjects.memory.files import Memory, MemoryFile
 from evolvelint.subjects.memory.upkeep.index import is_pointer
 from evolvelint.subjects.memory.upkeep.plain_paths import plain_paths
-from evolvelint.subjects.memory.upkeep.text import line_around, lines_with, may_link
+from evolvelint.subjects.memory.upkeep.text import line_around, lines_with, markdown_of, may_link
 from evolvelint.subjects.memory.upkeep.typed import field_date, topics_among
 
 if TYPE_CHECKING:
@@ -136,7 +135,7 @@ def _titles_above(file: MemoryFile, offset: int) -> Iterator[str]:
 
 
 def _sections_by_level(document: Document) -> list[list[Section]]:
-    sections = document.parsed(markdown.parse_markdown).sections
+    sections = markdown_of(document).sections
     return [[it for it in sections if it.level == level] for level in range(1, 7)]
 
 
