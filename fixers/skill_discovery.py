@@ -60,7 +60,9 @@ def tell_apart(finding: Finding, workspace: Workspace, hosts: Sequence[Host]) ->
         yield Summary(f"rename {spare.path} to SKILL.md{SWITCHED_OFF}, keeping {which}, {kept.folder}")
         return
     taken = {fate.name for fate in fates}
-    names = [(it, it.folder_name) for it in (loser, winner)] + [(loser, "-".join(loser.folder.split("/")[-2:]))]
+    # Where the folders have one name too, the skill that lies in a group takes the group's name in front.
+    grouped = winner if winner.folder.count("/") > loser.folder.count("/") else loser
+    names = [(it, it.folder_name) for it in (loser, winner)] + [(grouped, "-".join(grouped.folder.split("/")[-2:]))]
     for skill, name in names:
         if name not in taken and skill.frontmatter.state == "ok" and skill.path.split("/")[0] not in ("", "..", "~"):
             yield from verified(skill, [skill.frontmatter.set("name", name)])

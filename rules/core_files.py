@@ -21,6 +21,7 @@ _IF_MISSING = {
     "SOUL.md": "the agent starts without its character and its limits",
     "MEMORY.md": "the agent starts each conversation without long-term memory",
 }
+_PERSONAL = ("MEMORY.md", "USER.md", "IDENTITY.md", "TOOLS.md", "memory/")
 _IF_REFUSED = {
     "symlink": "replace the link with the file itself",
     "hard-link": "replace it with a copy of itself, which has one link",
@@ -40,7 +41,8 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
     No missing file stops OpenClaw, so an agent can run for weeks without its instructions. A missing MEMORY.md is
     a warning, since a new agent has none yet. The fix writes a short template and never overwrites; if git still
     has the file, bring that back instead. Until the agent's first run is over, MEMORY.md and SOUL.md are not asked
-    for, since writing either would cancel that run.
+    for, since writing either would cancel that run. Nor is MEMORY.md in a clone that lacks all the personal files
+    that git ignores.
 
     A core file in the wrong case, such as `soul.md`, is reported in place of the missing one, and renamed at
     L2.
@@ -59,6 +61,8 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
             )
         elif name in _IF_MISSING and not any(it.ends_first_run(name) for it in hosts):
             committed = git.available and git.run("cat-file", "-e", f"HEAD:./{name}") is not None
+            if name == "MEMORY.md" and not committed and _is_a_clone_without_private_files(workspace, git):
+                continue
             yield Finding(
                 name,
                 f"{name} is missing: {_IF_MISSING[name]}",
@@ -131,6 +135,7 @@ def core_file_truncated(workspace: Workspace, hosts: Sequence[Host], *, warn_at:
 
     The finding gives the lines and headings lost, and a warning comes from `warn_at` of a limit. The L2 fix moves
     detail to a folder beside the file, such as AGENTS.d/, and leaves its standing rules and a pointer to each part.
+    Sections on goals and on how to behave move after those with plain facts.
     Or raise the limit in the host's config. A MEMORY.md over its own limit is reported by memory-size.
     """
     for host in hosts:
@@ -161,7 +166,7 @@ def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
     fit or seems to hold a credential goes to TOOL-NOTES.md, and AGENTS.md tells the agent when to read that. If
     TOOLS.md is more private than AGENTS.md, by permissions or .gitignore, all of it goes there and stays as private.
     TOOLS.md keeps one line that says where the notes are, which `openclaw doctor --fix` does not merge again.
-    Sections that hold only the template's samples go to `.trash/`.
+    What is left of the template, such as its invented cameras and hosts, goes to `.trash/`.
     """
     told = set()
     for path, host, reason, lines in unread_instructions(hosts):
@@ -175,6 +180,12 @@ def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
                 details=[f"lost: {counted(len(lines), 'line')} that the agent gets nowhere else"],
                 proposal=host.advice.get(f"unread-{path}") or "move what still applies to where the host reads it",
             )
+
+
+def _is_a_clone_without_private_files(workspace: Workspace, git: Git) -> bool:
+    """Git ignores several of the personal files, and none of those is here."""
+    ignored = git.ignored(_PERSONAL)
+    return len(ignored) > 1 and not any(workspace.exists(path.rstrip("/")) for path in ignored)
 
 
 def _cut(workspace: Workspace, host: Host, fate: FileFate) -> Finding:

@@ -40,7 +40,7 @@ def memory_damage(
         if kind != "archive":
             yield from _split_markers(document)
         if kind != "archive" and (note_repeats or kind not in LOGS):
-            yield from _repeats(memory, document, kind)
+            yield from _repeats(memory, document, kind, hosts)
     for path in memory_logs(memory):
         yield from _torn_rows(workspace, path)
 
@@ -114,8 +114,10 @@ def _split_markers(document: Document) -> Iterator[Finding]:
         )
 
 
-def _repeats(memory: Memory, document: Document, kind: str) -> Iterator[Finding]:
-    if repeats := repeated_blocks(memory, document.path, kind):
+def _repeats(memory: Memory, document: Document, kind: str, hosts: Sequence[Host]) -> Iterator[Finding]:
+    repeats = repeated_blocks(memory, document.path, kind)
+    # In a file that the host no longer reads, a repeat costs nothing.
+    if repeats and not any(document.path in host.lost_instructions() for host in hosts):
         first = repeats[0]
         what = f'The section "{first.title}"' if first.title else "This block"
         yield Finding(

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 
 from evolvelint import Finding, Git, rule
 from evolvelint.subjects.memory.files import Memory
-from evolvelint.subjects.memory.upkeep.drift import gone_paths, long_term, moved_notes, relative_dates
+from evolvelint.subjects.memory.upkeep.drift import (
+    gone_paths,
+    is_plainly_misleading,
+    long_term,
+    moved_notes,
+    relative_dates,
+)
 
 
 @rule("memory-drift", severity="warning")
@@ -19,8 +25,8 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
     Markdown in a folder or lies under one of the workspace's folders, the file has not just moved, git does not ignore
     it, and the text around it neither says that it was removed nor speaks of another place, such as a vault or a
     server. Logs, state files and paths from the top of the repository are left alone. So are dates in code, in
-    quotation marks, in standing rules, and in a topic file that is long or has a date in its name. In a dated entry the
-    agent can work the day out, so the proposal is a minor one.
+    quotation marks, in standing rules, and in a topic file that is long or has a date in its name. The proposal is a
+    minor one in a dated entry, where the agent can work the day out, and in a heading.
 
     A note's path counts without backticks or a link too. The fix follows such a path to a note that has moved, and
     brings a deleted note back from git if its text is found nowhere else.
@@ -50,12 +56,12 @@ def memory_drift(memory: Memory, git: Git) -> Iterator[Finding]:
                 data={"kind": "moved", "target": path, "range": [reference.start, reference.end]},
             )
         for relative in relative_dates(file):
-            is_dated = any(entry.dated for entry in file.entries_at(relative.start))
+            minor = {} if is_plainly_misleading(file, relative) else {"minor": True}
             yield Finding(
                 file.document.span_at(relative.start),
                 f'"{relative.words}" means another time whenever the agent reads it',
                 severity="info",
-                data={"kind": "date", "relative": list(relative)} | ({"minor": True} if is_dated else {}),
+                data={"kind": "date", "relative": list(relative)} | minor,
                 proposal="write the date that was meant",
             )
 

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from evolvelint import Finding, Host, Workspace, portable, rule
 from evolvelint.subjects.evidence import logs
 from evolvelint.subjects.skills.harm import say
-from evolvelint.subjects.skills.placement import catalogs, is_spare, missed_skills, shadowed_skills
+from evolvelint.subjects.skills.placement import (
+    catalogs,
+    is_spare,
+    leads_off_the_machine,
+    missed_skills,
+    shadowed_skills,
+)
 
 _ADVICE = {
     "file-name": "rename it to SKILL.md",
@@ -27,7 +33,8 @@ def undiscovered(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Findin
     No host reports it. The file must be named exactly SKILL.md and lie within `skill_depth` folders of a root. OpenClaw
     stops at the first SKILL.md on the way down, refuses links that leave the root and files with a second hard link,
     and loads `skills_per_source` skills from the first `skill_folders_per_root` folders. Codex refuses a linked file.
-    A copy or a plugin's own skill inside another is only noted, as is one under a folder such as `archived`.
+    A copy or a plugin's own skill inside another is only noted, as is one under a folder such as `archived`, and
+    a committed link into a folder that only another machine has.
     A sample inside a skill is no finding, and a folder that starts with a dot is taken as put away.
 
     A file named skill.md is renamed at L1; beside a SKILL.md it is a warning, and stays. A link is never replaced.
@@ -43,14 +50,15 @@ def undiscovered(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Findin
         which = f"this skill and {len(left_out):,} more" if left_out and fate.path == unlisted[0] else "this skill"
         is_twin = cause == "file-name" and "SKILL.md" in workspace.entries(fate.path.rpartition("/")[0])
         is_harmless = is_twin or cause == "dangling"
+        is_minor = is_spare(workspace, fate) or (cause == "dangling" and leads_off_the_machine(workspace, fate.path))
         advice = next((host.advice[cause] for host in missing if cause in host.advice), _ADVICE.get(cause))
         yield Finding(
             fate.path,
             f"{say(missing, f'skip {which}')}: {fate.reason}",
-            severity="info" if is_spare(workspace, fate) else "warning" if is_harmless else "error",
+            severity="info" if is_minor else "warning" if is_harmless else "error",
             subject=fate.path.split("/")[-1 if cause == "dangling" else -2 :][0],
             hosts=[host.name for host in missing],
-            data={"cause": "size" if cause == "count" else cause},
+            data={"cause": "size" if cause == "count" else cause} | ({"minor": True} if is_minor else {}),
             proposal="merge it into the SKILL.md beside it" if is_twin else advice,
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evolvelint import Finding, Skill, rule
-from evolvelint.subjects.skills.links import broken_links
+from evolvelint.subjects.skills.links import BrokenLink, broken_links
 
 
 @rule("skill-link")
@@ -12,20 +12,19 @@ def link(skill: Skill, *, neighbours: bool = False) -> Iterator[Finding]:
 
     The agent follows the link when it needs the details, finds nothing, and goes on without them. Relative
     Markdown links count, but not those in code, placeholders, or paths outside the workspace. So does a path in
-    backticks under `references/` or another folder of the skill's own, unless it is given as an example or a file of
-    that name lies elsewhere. A missing file is reported once for each skill. One that belongs to another skill, which
-    may just not be installed, is noted only with `neighbours`. Where exactly one file differs by case alone, the link
-    is corrected at L1.
+    backticks under `references/` or another folder of the skill's own, unless it is given as an example, is data
+    that the skill may write, or a file of that name lies elsewhere. A missing file is reported once for each skill. One
+    that belongs to another skill, which may just not be installed, is noted only with `neighbours`. Where exactly one
+    file differs by case alone, or the link only starts with a folder too many, it is corrected at L1.
     """
     seen = set()
     for broken in broken_links(skill):
         is_own = broken.twin or not broken.target.startswith("../")
         if broken.target not in seen and (is_own or neighbours):
             seen.add(broken.target)
-            fault = f'differs by case from "{broken.twin}"' if broken.twin else "does not exist"
             yield Finding(
                 skill.document.span_at(broken.start),
-                f'The agent cannot follow this link: "{broken.target}" {fault}',
+                f'The agent cannot follow this link: "{broken.target}" {_fault(broken)}',
                 severity="warning" if is_own else "info",
                 subject=skill.name,
                 hosts=[host.name for host in skill.hosts],
@@ -34,3 +33,10 @@ def link(skill: Skill, *, neighbours: bool = False) -> Iterator[Finding]:
                 if broken.twin
                 else "restore the file, or remove the link",
             )
+
+
+def _fault(broken: BrokenLink) -> str:
+    if not broken.twin:
+        return "does not exist"
+    is_shorter = broken.twin.count("/") < broken.target.count("/")
+    return f'does not exist, but "{broken.twin}" does' if is_shorter else f'differs by case from "{broken.twin}"'

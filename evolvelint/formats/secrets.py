@@ -139,9 +139,12 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def may_hold_secret(text: str) -> bool:
-    """Wider than `find_secrets`, for where a wrong guess costs little: any value after a label counts."""
-    labelled = rf"(?i)({_LABELS}|{_PASSWORD_LABELS}|pass|pwd|\b(key|pin|auth|cookie))[*`\"' ]*[:=：|][*`\"' ]*\w"
-    return bool(find_secrets(text) or re.search(labelled, text) or re.search(_UNLABELLED_LOGIN, text))
+    """Wider than `find_secrets`: any value after a label counts, unless it says where a key is kept."""
+    assigned = r"[*`\"' ]*+[:=：|][*`\"' ]*+"
+    password = rf"(?i)({_PASSWORD_LABELS}|(?<!by)pass|pwd|\bpin){assigned}\w"
+    # A key is one word, so a few words such as "stored in .env" or "已配置" are a remark.
+    key = rf"(?i)({_KEY_LABELS}|\b(key|auth|cookie)){assigned}(?![a-z]{{1,12}}[*`]* +[^\W\d])[a-z0-9_]"
+    return bool(find_secrets(text)) or any(re.search(it, text) for it in (password, key, _UNLABELLED_LOGIN))
 
 
 def password_labels(text: str) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from evolvelint.engine.declarations import fixer
 from evolvelint.engine.git import Git
 from evolvelint.engine.workspace import Workspace
-from evolvelint.formats.document import Document, utf16_units
+from evolvelint.formats.document import Document, replaced, utf16_units
 from evolvelint.formats.markdown import Block, Markdown, Section, parse_markdown
 from evolvelint.formats.secrets import may_hold_secret
 from evolvelint.hosts.base import Host
@@ -65,9 +65,8 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
     """Whole sections go to AGENTS.md while they fit and may be shown there; the others go to `REST`."""
     _check_movable(workspace, hosts, git)
     tools, agents = workspace.read(TOOLS), workspace.read(AGENTS).text
-    sections = list(_sections(tools, [workspace.read(AGENTS), workspace.read(REST)]))
-    samples = [section for section in sections if _is_template(section.text)]
-    sections = _without(sections, samples)
+    parted = [_part_from_template(it) for it in _sections(tools, [workspace.read(AGENTS), workspace.read(REST)])]
+    sections, samples = [section for section, _ in parted if section.text], "".join(text for _, text in parted)
     private = _is_more_private(workspace, git)
     opening = "" if _HEADING in agents else f"## Tool notes\n\n{_HEADING}\n\n"
     opening += "" if _NOTICE.strip() in agents else f"{_NOTICE}\n"
@@ -95,8 +94,19 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
     rest_text = "".join(section.text for section in _without(sections, inline))
     operations: list[FileOperation] = [Append(AGENTS, added, None if private else TOOLS)] if added else []
     operations += [Append(REST, rest_text, TOOLS)] if rest_text else []
-    operations += [Append(_TEMPLATE_TEXT, "".join(section.text for section in samples))] if samples else []
+    operations += [Append(_TEMPLATE_TEXT, samples)] if samples else []
     return NotesMove([*operations, Edit(TOOLS, 0, len(tools.text), _NOTICE)], bool(inline), bool(rest_text))
+
+
+def _part_from_template(section: _Section) -> tuple[_Section, str]:
+    """What the owner wrote in a section, and the paragraphs, items and samples that are left from the template."""
+    text = section.text
+    blocks = [it for it, _ in _blocks(Document(TOOLS, text.encode(errors="replace")))]
+    samples = [it for it in blocks if re.search(r"\w", part := text[it.start : it.end]) and _is_template(part)]
+    if _is_template(text) or (samples and samples == blocks):
+        return section._replace(text=""), text
+    own = replaced(text, [(it.start, it.end, "") for it in samples])
+    return section._replace(text=own), "".join(text[it.start : it.end].rstrip("\r\n") + "\n" for it in samples)
 
 
 def _is_template(text: str) -> bool:

@@ -14,6 +14,7 @@ from evolvelint.formats.secrets import MASK, SECRETS_FOLDER, find_secrets
 _SHELLS = ("bash", "sh", "shell", "zsh", "console")
 # A number, or a short value that reads as a word with a number after it, may be something else where it has no label.
 _MISTAKABLE = r"\d+|.{,5}|(?=.{6,7}$)[A-Za-z][a-z]*[-_.]?\d*|(?=.{6,7}$)[\W\d]+"
+_COMMAND = r"export \w+=|[a-z][\w./-]* (?:\S+ ){0,20}-{1,2}[A-Za-z]"  # an export, or a program with an option
 _MOST_BYTES = 20_000
 
 
@@ -61,14 +62,22 @@ def notes_for(document: Document, kept: Mapping[str, str]) -> list[tuple[int, in
     text, splices = document.text, []
     for match in places_of(kept, text):
         start, path = match.start(), kept[match[0]]
-        blocks = document.parsed(markdown.parse_markdown).blocks
-        if any(it.kind == "code" and it.title in _SHELLS and it.start <= start < it.end for it in blocks):
-            in_single_quotes = text.count("'", text.rfind("\n", 0, start) + 1, start) % 2
-            note = f"'\"$(cat {path})\"'" if in_single_quotes else f"$(cat {path})"
+        if (command := _command_before(document, start)) is not None:
+            note = f"'\"$(cat {path})\"'" if command.count("'") % 2 else f"$(cat {path})"
         else:
             note = f"(kept in {path})"
         splices.append((start, match.end(), note))
     return splices
+
+
+def _command_before(document: Document, offset: int) -> str | None:
+    """The start of the shell command that this offset lies in: a line of a shell block, or inline code."""
+    line = document.text[document.text.rfind("\n", 0, offset) + 1 : offset]
+    blocks = document.parsed(markdown.parse_markdown).blocks
+    if any(it.kind == "code" and it.title in _SHELLS and it.start <= offset < it.end for it in blocks):
+        return line
+    inline = line.rpartition("`")[2] if line.count("`") % 2 else ""
+    return inline if re.match(_COMMAND, inline) else None
 
 
 def notes_in(text: str) -> set[str]:

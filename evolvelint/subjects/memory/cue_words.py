@@ -35,6 +35,12 @@ _PEOPLE = (
     r"|(?:我的|核心)?(?:身份|用户|用戶|使用者|主人|老板|老闆|个人|個人)(?:信息|資訊|资料|資料|档案|檔案|画像)?"
     r"|(?:关于|關於)\w{1,4}"
 )
+# In a heading of an instruction file, these say how the agent is to behave in every turn.
+_CONDUCT = (
+    r"com+unica\w+|kommunikation|tone|style|estilo|how to (?:help|work|talk|respond|behave)|do this|dos and|expect\w+"
+    r"|permissions?|autonomy|mandate|goals?|objectives?|objetivos?|priorit\w+|prioridades?|общени[ея]|стиль|цел[ьи]"
+)
+_CONDUCT_CJK = "沟通|溝通|风格|風格|语气|語氣|权限|權限|期望|目标|目標"
 _TASKS, _TASKS_CJK = "to-?dos?|open tasks|next actions|pending", "待办|待辦"
 _LINE_START = r"(?m)^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?"
 _OPEN_TASK = _LINE_START + r"(?:\[ \]|\**TODO\b|[☐⬜])"
@@ -58,6 +64,11 @@ def is_standing(heading: str) -> bool:
 @lru_cache(maxsize=1024)
 def is_about_rules(heading: str) -> bool:
     return bool(re.search(_words(f"{_ORDERS}|{_RULES}", f"{_ORDERS_CJK}|{_RULES_CJK}"), heading.lower()))
+
+
+@lru_cache(maxsize=1024)
+def is_about_conduct(heading: str) -> bool:
+    return bool(re.search(_words(_CONDUCT, _CONDUCT_CJK), heading.lower()))
 
 
 def is_about_people(heading: str) -> bool:

@@ -22,6 +22,8 @@ from evolvelint.subjects.memory.wording import shortened
 _NEW_POINTERS, _OLD_POINTERS = 0.22, 0.1
 _LINE_CHARS, _LABEL_CHARS, _LIST_NAMES_CHARS = 150, 60, 600
 _GIST_NAMES = 5
+_BOLD_LABEL = r"(?m)^[ \t]*(?:[-*+] |\d+\. )?\*\*([^*\n]{2,30})(?:[:：]\*\*|\*\*[:：])"
+_ITEM_LABEL = r"(?m)^[-*+] ([^\W\d_][^\W\d]*(?: [^\W\d]+){0,2})(?:: |：)"
 _LIST_ADVICE = "look here for any subject that is not above, such as "
 _SMALLEST_FILE, _SHARED_FILE = 250, 6000
 
@@ -101,14 +103,13 @@ class Placement:
         return plain(found[1]) if found else ""
 
     def _gist(self, bundle: Bundle) -> list[str]:
-        """What the text covers beyond its title: its subsections, its bold labels or its recurring words."""
+        """What the text covers beyond its title: its subsections, its labels or its recurring words."""
         rewrite, first = self.rewrite, bundle.parts[0]
         text = "".join(rewrite.text[it.body if it.kind == "section" else it.start : it.end] for it in bundle.parts)
         titles = [plain(it.title) for it in first.children[: _GIST_NAMES * 4] if it.kind == "section"]
-        labels = map(
-            plain, re.findall(r"(?m)^[ \t]*(?:[-*+] |\d+\. )?\*\*([^*\n]{2,30})(?:[:：]\*\*|\*\*[:：])", text[:4000])
-        )
-        names = titles or list(labels) or recurring_words(text, rewrite.word_counts, _GIST_NAMES)
+        labels = re.findall(_BOLD_LABEL, text[:4000]) or re.findall(_ITEM_LABEL, text[:4000])
+        labels = list(dict.fromkeys(map(plain, labels)))
+        names = titles or (labels if labels[1:] else []) or recurring_words(text, rewrite.word_counts, _GIST_NAMES)
         names = [it for it in dict.fromkeys(names) if it and it.casefold() not in bundle.title.casefold()]
         return names[:_GIST_NAMES] if names[1:] else []  # one word alone would mislead
 

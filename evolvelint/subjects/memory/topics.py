@@ -5,7 +5,13 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 
-from evolvelint.subjects.memory.cue_words import is_about_people, is_about_rules, is_about_tasks, is_standing
+from evolvelint.subjects.memory.cue_words import (
+    is_about_conduct,
+    is_about_people,
+    is_about_rules,
+    is_about_tasks,
+    is_standing,
+)
 from evolvelint.subjects.memory.outline import Part
 from evolvelint.subjects.memory.pointers import Placement, fold_pointers
 from evolvelint.subjects.memory.rewrite import Rewrite
@@ -158,6 +164,8 @@ class _PartsToMove:
             return _RULES + seen, 0, distance
         if part.kind != "section" and self._staying.has_rule(part):
             return _RULE_LINE + seen, 0, distance
+        if not self.rewrite.is_memory and any(map(is_about_conduct, headings)):
+            return _RECENT + seen, 0, distance
         blocks = [it for it in part.children if it.kind != "pointer"] or [part]
         if all(map(self._staying.has_recent, blocks)):
             return _RECENT, 0, part.start

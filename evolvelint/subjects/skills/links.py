@@ -26,6 +26,7 @@ _OWN_PATH = (
     r"(?:(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})/()|(?:\./)?(?=(?:references?|scripts|assets|templates)/))"
     r"([\w./-]{1,200}\.[a-z]{1,5})`"
 )
+_MADE_AT_RUN_TIME = r"(?!references?/|templates/).*\.(jsonl?|log|db|sqlite|csv|lock|pid|env)"
 _ONLY_MENTIONED = (
     r"(?i)example|e\.g\.|such as|\blike\b|\b(?:creat|generat|writ|sav|add|output|mov|renam|delet|remov|put)\w*"
     r"|\bif\b|\b[cw]ould\b|optional|\bnot?\b|\bskills?\b|例如|示例|创建|生成|保存|写入|如果"
@@ -33,7 +34,7 @@ _ONLY_MENTIONED = (
 
 
 class BrokenLink(NamedTuple):
-    """`text[start:end]` is the destination. `twin` is how to write the one file that differs by case alone."""
+    """`text[start:end]` is the destination. `twin` is how to write the one file that is surely meant."""
 
     target: str
     start: int
@@ -63,7 +64,8 @@ def _in_links(skill: Skill) -> Iterator[BrokenLink]:
     for link in markdown.parse_opening(skill.document).links:
         if path := _missing(workspace, folder, link.target):
             written = text[link.target_start : link.target_end]
-            yield BrokenLink(path, link.target_start, link.target_end, _respelt(workspace, folder, path, written))
+            twin = _respelt(workspace, folder, path, written) or _one_folder_less(workspace, folder, path, written)
+            yield BrokenLink(path, link.target_start, link.target_end, twin)
 
 
 def _in_backticks(skill: Skill) -> Iterator[BrokenLink]:
@@ -77,6 +79,8 @@ def _in_backticks(skill: Skill) -> Iterator[BrokenLink]:
         # Without such a folder in the skill, `scripts/` and its like may well be the project's.
         is_own = match[1] is not None or top == "references" or top in workspace.entries(skill.folder)
         if not is_own or not _missing(workspace, skill.folder, path) or match.start() < skill.frontmatter.body_start:
+            continue
+        if re.fullmatch(_MADE_AT_RUN_TIME, path):
             continue
         before, after = text[max(match.start() - 200, 0) : match.start()], text[match.end() : match.end() + 200]
         after = after.partition("\n")[0]
@@ -142,6 +146,13 @@ def _respelt(workspace: Workspace, folder: str, path: str, written: str) -> str 
     from urllib.parse import quote
 
     return quote(right) + re.sub(r"^[^#?]*", "", written)
+
+
+def _one_folder_less(workspace: Workspace, folder: str, path: str, written: str) -> str | None:
+    """A link that was written from the folder above the skill starts with the name that the skill had there."""
+    first, _, rest = path.partition("/")
+    is_meant = first not in (".", "..", *workspace.entries(folder)) and "/" in rest
+    return written.partition("/")[2] if is_meant and _is_there(workspace, folder, rest) else None
 
 
 def _step(folder: str, name: str) -> str:

@@ -6,8 +6,10 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from evolvelint import portable
+from evolvelint.engine import git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.layouts import ASSET_FOLDERS, PLUGIN_MARKS
@@ -96,6 +98,13 @@ def is_spare(workspace: Workspace, fate: SkillFate) -> bool:
     if put_away_in(workspace, fate.path) or any(re.fullmatch(_PARKED, name) for name in fate.path.split("/")[:-2]):
         return True
     return fate.cause in ("nested", "too-deep") and _is_part_of_another(workspace, fate.path)
+
+
+def leads_off_the_machine(workspace: Workspace, path: str) -> bool:
+    """Whether a link came with a clone, and not even the folder around its target is here."""
+    around = Path(os.path.realpath(workspace.root / path)).parent
+    is_far = not around.is_relative_to(os.path.realpath(workspace.root)) and not os.path.exists(around)
+    return is_far and git.Git(workspace.root).run("cat-file", "-e", f"HEAD:./{path}") is not None
 
 
 def _is_part_of_another(workspace: Workspace, path: str) -> bool:

@@ -16,6 +16,7 @@ from evolvelint.subjects.skills.put_away import SWITCHED_OFF, put_away_in
 from evolvelint.subjects.skills.skill import Skill
 
 _MOST_FILES_MOVED = 50
+_PACKAGE_FILES = ("package.json", "pyproject.toml", ".git")  # a package is built and updated as a whole
 
 
 def switch_off(workspace: Workspace, path: str) -> Iterator[Move]:
@@ -72,12 +73,14 @@ def _every_file(workspace: Workspace, folder: str) -> Iterator[str]:
 
 
 def _stands_alone(skill: Skill, files: list[str], root: str) -> bool:
-    """Whether it is a few plain files, names nothing above itself, and is named by no skill or note around it."""
+    """Whether it is a few plain files of no package, names nothing above itself, and is named by nothing around it."""
     workspace = skill._workspace
     if len(files) > _MOST_FILES_MOVED or any(is_link(workspace, it) or not workspace.is_file(it) for it in files):
         return False
     inside = skill.folder[len(root) + 1 :]
     if sum(it.endswith(SKILL_FILE) for it in files) > 1:
+        return False
+    if not workspace.entries(posixpath.dirname(skill.folder)).keys().isdisjoint(_PACKAGE_FILES):
         return False
     if any(sign in workspace.read(it).data for it in files for sign in (b"../", inside.encode(errors="replace"))):
         return False

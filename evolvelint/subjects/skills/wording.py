@@ -27,6 +27,7 @@ _LABELS = (
     "|功能定位|定位|what it is|what this is|一句话介绍|обзор|назначение|개요",
 )
 _ABOUT_THE_SKILL = "metadata|skill metadata|info|skill info|basic info|基本信息|元数据|元信息|技能信息"
+_ABILITIES = "what it does|what this skill does|capabilities|features|功能|核心功能|主要功能|功能特性"
 _OFF_TOPIC = (
     "install|setup|set up|prereq|requirement|depend|config|licen[sc]e|changelog|author|credit|troubleshoot|example"
     "|auth|key|note|安装|依赖|配置|许可|作者|更新|示例|注意|认证|触发|输出|trigger|установка|настройка|ключ"
@@ -48,9 +49,10 @@ _NOTICE = (
 )
 _ENDPOINT = r"\W*(GET|POST|PUT|PATCH|DELETE) /"
 _LABEL_LINE = r"[^\w\n]*+([^:：\n]{1,30}+)[:：][*_]*+\s*+(.*)"
-# A label and its text in markup: a row below the head of a table of two columns, or an element.
+# A label and its text in markup: a row below the head of a table of two columns, a line of YAML, or an element.
 _FIELDS = {
     "table": r"(?m)(?<=\n)\|([^|\n]++)\|([^|\n]++)\|[ \t\r]*+$",
+    "code": r"(?m)^(description): *+[\"']?([^|>\s].*?)[\"']?[ \t\r]*+$",
     "html": r"<(description)>([^<]++)</\1>",
 }
 _WIDE = f"[{CJK_LETTERS}]"
@@ -91,7 +93,7 @@ def first_paragraph(skill: Skill) -> str | None:
 
 
 def outline(skill: Skill) -> str | None:
-    """For a body with no prose about itself: the skill that it quotes whole, or else its title and its topics."""
+    """For a body with no prose about itself: the skill that it quotes whole, its abilities, or its title and topics."""
     text, blocks = _body(skill.document)
     for heading, block in pairwise(blocks):
         if block.kind == "code" and block.title in ("markdown", "md") and "SKILL.md" in heading.title:
@@ -99,6 +101,9 @@ def outline(skill: Skill) -> str | None:
             labelled = (it for labels in _LABELS for it, _ in _label_lines(inner, Markdown(inner).blocks, labels))
             if found := _finished(next(labelled, ""), _COMFORTABLE, least=3):
                 return found
+    for index, (heading, block) in enumerate(pairwise(blocks), 1):
+        if heading.kind == "heading" and block.kind == "item" and _is(heading.title, _ABILITIES):
+            return _finished(_with_items("", text, blocks[index:]), _COMFORTABLE, least=3)
     sections = skill.document.sections
     titles = (_bare(it.title) for it in sections[:2] if it.level == 1 and "SKILL.md" not in it.title)
     title = re.sub(r"(?i)^skill\W+|\W+skill$", "", next(titles, ""))
@@ -170,9 +175,15 @@ def _label_lines(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tu
     for index, block in enumerate(blocks):
         # A line above a rule is a heading too, but no new topic.
         is_topic = index and block.level > 1 and block.kind == "heading" and text[block.start] == "#"
-        if is_topic and not _is(re.split("[:：]", block.title)[0], "|".join((*_LABELS, _ABOUT_THE_SKILL))):
+        is_subtitle = index == 1 and blocks[0].level == 1 and text.count("\n", blocks[0].start, block.start) == 1
+        if (
+            is_topic
+            and not is_subtitle
+            and not _is(re.split("[:：]", block.title)[0], "|".join((*_LABELS, _ABOUT_THE_SKILL)))
+        ):
             return
-        if block.kind in _FIELDS:
+        is_sample = block.kind == "code" and not (index and _is(blocks[index - 1].title, _ABOUT_THE_SKILL))
+        if block.kind in _FIELDS and not is_sample:
             fields = re.finditer(_FIELDS[block.kind], text[block.start : block.end])
             yield from ((field[2], _LONGEST) for field in fields if _is(field[1], labels))
         if block.kind in ("code", "html", "table", "rule"):
@@ -201,9 +212,21 @@ def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple
         if in_place and _is(block.title, labels) and following.kind in ("paragraph", "quote"):
             # Under such a label, a short sentence with a colon is no datum.
             sentence = next((line for line in _lines(text, following)[:1] if re.fullmatch(r"\w.*[.。]", line)), "")
-            yield _opening(text, blocks, index) or sentence, _COMFORTABLE
+            opening = _opening(text, blocks, index) or sentence
+            yield (_with_lead(text, blocks[: index - 1], opening) if opening else ""), _COMFORTABLE
         elif in_place and following.kind == "item" and _is(block.title, _LABELS[0]):
             yield _with_items("", text, blocks[index:]), _COMFORTABLE
+
+
+def _with_lead(text: str, before: Sequence[Block], overview: str) -> str:
+    """An overview that follows other sections, or a line on when to use the skill, takes the opening as read."""
+    if len(before) < 2 or before[0].level != 1 or before[1].kind not in ("paragraph", "quote"):
+        return overview
+    lead = _lines(text, before[1])[0]
+    is_late = any(it.kind == "heading" for it in before[2:])
+    says_when = re.match(_WHEN, re.sub(r"^\W+|\W*[:：].*", "", lead))
+    is_sentence = not _is_field(lead) and lead.endswith((".", "。")) and _finished(lead, _COMFORTABLE, least=3)
+    return f"{lead} {overview}" if is_sentence and (is_late or says_when) else overview
 
 
 def _is(title: str, labels: str) -> bool:

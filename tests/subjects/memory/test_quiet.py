@@ -138,3 +138,94 @@ def test_long_entries_matter_in_a_crowded_index(tmp_path, entries, is_minor):
 
 def test_heartbeat_tasks_come_with_the_command_that_moves_them(tmp_path):
     assert "(L3): run `openclaw doctor --fix`" in run(write(tmp_path, WORKSPACE | {"HEARTBEAT.md": "- Fire.\n"})).stdout
+
+
+def test_template_lines_among_the_owners_notes_stay_out_of_agents_md(tmp_path, monkeypatch):
+    known = {template_lines.checksum(it) for it in ("Such as:", "- north-kiln", "Write anything here.")}
+    monkeypatch.setattr(template_lines, "_template_lines", lambda: known)
+    tools = "## More ideas\nSuch as:\n- north-kiln\n\n## Wheel\n- It turns left.\n\nWrite anything here.\n"
+    fix(root := write(tmp_path, WORKSPACE | {"TOOLS.md": tools}))
+    assert read(root, "AGENTS.md").endswith("is not loaded.\n\n## Wheel\n- It turns left.\n")
+    assert read(root, ".trash/TOOLS-template.md") == "## More ideas\nSuch as:\n- north-kiln\n\nWrite anything here.\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "home"),
+    [
+        ("Auth: browser cookies", "AGENTS.md"),
+        ("**API key:** stored in `.env`", "AGENTS.md"),
+        ("Gateway Token: 已配置", "AGENTS.md"),
+        ("Bypass: `GUARD=0`", "AGENTS.md"),
+        ("Token: kilnkey", "TOOL-NOTES.md"),
+        ("Token: k1ln for the shop", "TOOL-NOTES.md"),
+        ("Password: wet clay dries slowly", "TOOL-NOTES.md"),
+    ],
+)
+def test_a_remark_on_where_a_key_is_kept_does_not_hide_its_section(tmp_path, line, home):
+    fix(root := write(tmp_path, WORKSPACE | {"TOOLS.md": f"## Shop\n- {line}\n"}))
+    assert line in read(root, home)
+
+
+@pytest.mark.parametrize(("name", "count"), [("HEARTBEAT.md", 0), ("AGENTS.md", 1)])
+def test_a_repeat_costs_nothing_in_a_file_that_is_not_read(name, count):
+    section = "## Checks\n- Look at the kiln's gauge, and write down what it shows.\n- Look at the damper too.\n\n"
+    assert sum(it.rule == "memory-damage" for it in lint(WORKSPACE | {name: section * 2})) == count
+
+
+@pytest.mark.parametrize(("heading", "count"), [("Key repos", 0), ("Shop (monorepo)", 0), ("Servers", 0), ("Plans", 1)])
+def test_a_path_under_a_heading_for_other_places_is_not_gone(heading, count):
+    files = WORKSPACE | {"MEMORY.md": f"## {heading}\n- `scripts/fire.py`\n"}
+    assert sum(it.rule == "memory-drift" for it in lint(files)) == count
+
+
+@pytest.mark.parametrize(
+    ("line", "minor"), [("- 昨日跌得最多的今日涨得快", True), ("## 下周目标", True), ("- 昨天到货", None)]
+)
+def test_a_date_word_that_names_no_particular_day_is_minor(tmp_path, line, minor):
+    root = write(tmp_path, WORKSPACE | {"MEMORY.md": f"{line}\n"})
+    assert [it.data.get("minor") for it in found(root, "memory-drift")] == [minor]
+
+
+@pytest.mark.parametrize(
+    ("ignored", "here", "count"),
+    [("MEMORY.md\nUSER.md\n", {}, 0), ("MEMORY.md\nUSER.md\n", {"USER.md": "Ada.\n"}, 1), ("MEMORY.md\n", {}, 1)],
+)
+def test_a_clone_is_not_asked_for_the_memory_that_git_leaves_out(tmp_path, ignored, here, count):
+    commit_all(write(tmp_path, {"AGENTS.md": "Ask.\n", "SOUL.md": "Calm.\n", ".gitignore": ignored} | here))
+    assert len(found(tmp_path, "core-file-missing")) == count
+
+
+@pytest.mark.parametrize(
+    ("is_committed", "has_store", "severity"),
+    [(True, False, "info"), (True, True, "warning"), (False, False, "warning")],
+)
+def test_a_committed_link_to_another_machine_is_minor(tmp_path, is_committed, has_store, severity):
+    root = write(tmp_path / "agent", WORKSPACE | {"skills/notes.txt": ""})
+    write(tmp_path, {"store/other/SKILL.md": ""} if has_store else {})
+    (root / "skills/kiln").symlink_to("../../store/kiln")
+    if is_committed:
+        commit_all(root)
+    assert [it.severity for it in found(root, "skill-undiscovered")] == [severity]
+
+
+def test_how_to_behave_stays_in_a_cut_file_longer_than_facts_do(tmp_path):
+    def section(title):
+        return f"## {title}\n" + "".join(f"- Point {n} on {title.lower()}, in a few plain words.\n" for n in range(20))
+
+    titles = ["Glazes", "Suppliers", "Travel", "Communication style", "Books"]
+    fix(root := write(tmp_path, WORKSPACE | {"USER.md": "# User\n" + "".join(map(section, titles))}))
+    assert section("Communication style") in read(root, "USER.md")
+    assert section("Travel") not in read(root, "USER.md")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("`sshpass -p 'Glaze-on-42' ssh kiln`", """`sshpass -p ''"$(cat .secrets/password)"'' ssh kiln`"""),
+        ("Ada's `login --password Glaze-on-42`", "Ada's `login --password $(cat .secrets/password)`"),
+        ("It is `Glaze-on-42`", "It is `(kept in .secrets/password)`"),
+    ],
+)
+def test_a_command_in_a_line_of_prose_still_runs_without_its_credential(tmp_path, before, after):
+    fix(root := write(tmp_path, WORKSPACE | {"MEMORY.md": f"- Password: Glaze-on-42\n- {before}\n"}))
+    assert read(root, "MEMORY.md").splitlines()[1] == f"- {after}"

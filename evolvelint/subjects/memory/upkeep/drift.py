@@ -29,7 +29,8 @@ _NOT_EXPECTED = (
 )
 # Said, in its line or a heading above, of a path that lies somewhere else.
 _ELSEWHERE = (
-    r"(?i)(?<![a-z])(vault|obsidian|repo|repository|github|server|vps|remote|ssh|container|docker|laptop|nas)(?![a-z])"
+    r"(?i)(?<![a-z])(vault|obsidian|(mono)?repo|repository|repositorie|github|server|vps|remote|ssh|container|docker"
+    r"|laptop|nas)s?(?![a-z])"
     r"|仓库|倉庫|服务器|伺服器|远程|遠端|容器"
 )
 _MADE_AT_RUN_TIME = r"(?i)(state|cache)\.json$|\.(log|pid|lock)$"
@@ -63,6 +64,7 @@ _RELATIVE = (
 )
 # A standing rule means whichever day it is read on, and a promoted snippet is dreaming's to manage.
 _ANY_DAY = r"(?i)(?<![a-z])(every|each|always|never|whenever|daily|weekly|today (and|or|\+))(?![a-z])|每|规则|\[score="
+_THE_PREVIOUS_DAY = "昨日"  # in writing, it is as often the day before any day
 _LONGEST_FACT = 3000  # characters
 _DATED_NAME = r"20\d\d[-_]?\d\d[-_]?\d\d"
 _POSSESSIVE = ("'", "’")
@@ -155,6 +157,14 @@ def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:
             routine = text.startswith(_POSSESSIVE, end) and not any(it.dated for it in file.entries_at(start))
             if not (explained or routine) and file.markdown.is_prose(start):
                 yield RelativeDate(found[0], start, end, *_distance(found))
+
+
+def is_plainly_misleading(file: MemoryFile, relative: RelativeDate) -> bool:
+    """Not where the entry has a date, nor for a heading or a word that names no particular day."""
+    text = file.document.text
+    is_heading = text.startswith("#", line_around(text, relative.start)[0])
+    is_dated = any(entry.dated for entry in file.entries_at(relative.start))
+    return not (is_heading or is_dated or relative.words == _THE_PREVIOUS_DAY)
 
 
 def absolute(file: MemoryFile, relative: RelativeDate) -> str | None:

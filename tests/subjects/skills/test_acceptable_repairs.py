@@ -1,0 +1,70 @@
+"""Repairs to skills as their owner would have made them."""
+
+import pytest
+from support import WORKSPACE, write
+
+import evolvelint
+
+
+def skill(name, description="Plans a firing", body=""):
+    return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
+
+
+def fixed(root, files):
+    result = evolvelint.fix(write(root, WORKSPACE | files), level=2, approve=lambda fix: True)
+    assert not result.findings
+    return root
+
+
+@pytest.mark.parametrize(
+    ("body", "description"),
+    [
+        ("# Kiln\n## Firing helper\n\n**Purpose:** Plans each firing.\n", "Plans each firing."),
+        ("# Kiln\n\n## Metadata\n\n```yaml\nname: Kiln\ndescription: Plans each firing\n```\n", "Plans each firing"),
+        ("# Kiln\n\n## Features\n- Plans a firing\n- Logs the cones\n", "Plans a firing; Logs the cones"),
+        (
+            "# Kiln\n\nPlans each glaze firing.\n\n## Limits\n- None\n\n## Overview\n\nIt works in three passes.\n",
+            "Plans each glaze firing. It works in three passes.",
+        ),
+        (
+            "# Kiln\n\n> Use when: planning a firing.\n\n## Purpose\n\nNo pot should crack.\n",
+            '"Use when: planning a firing. No pot should crack."',
+        ),
+        ("# Kiln\n\nA helper for potters.\n\n## Overview\n\nPlans each firing.\n", "Plans each firing."),
+    ],
+)
+def test_a_supplied_description_says_what_the_skill_does(tmp_path, body, description):
+    text = (fixed(tmp_path, {"skills/kiln/SKILL.md": body}) / "skills/kiln/SKILL.md").read_text()
+    assert text == f"{skill('kiln', description)}\n{body}"
+
+
+def test_a_description_in_a_sample_is_not_the_skills(tmp_path):
+    body = "# Kiln\n\n```yaml\ndescription: Put your own words here\n```\n\nPlans each glaze firing.\n"
+    text = (fixed(tmp_path, {"skills/kiln/SKILL.md": body}) / "skills/kiln/SKILL.md").read_text()
+    assert text.startswith(skill("kiln", "Plans each glaze firing."))
+
+
+def test_a_link_with_a_folder_too_many_loses_it(tmp_path):
+    files = {"skills/kiln/SKILL.md": skill("kiln", body="[Cones](oven/references/cones.md#hot)\n")}
+    write(tmp_path, WORKSPACE | files | {"skills/kiln/references/cones.md": "Six.\n"})
+    assert 'but "references/cones.md#hot" does' in evolvelint.check(tmp_path).findings[0].message
+    assert (fixed(tmp_path, {}) / "skills/kiln/SKILL.md").read_text().endswith("(references/cones.md#hot)\n")
+
+
+@pytest.mark.parametrize(("path", "count"), [("{baseDir}/firings.json", 0), ("references/cones.json", 1)])
+def test_data_that_a_skill_writes_is_not_missing(tmp_path, path, count):
+    write(tmp_path, WORKSPACE | {"skills/kiln/SKILL.md": skill("kiln", body=f"File: `{path}`\n")})
+    assert len(evolvelint.check(tmp_path).findings) == count
+
+
+@pytest.mark.parametrize("group", ["custom", "yours"])
+def test_of_two_folders_with_one_name_the_one_in_a_group_is_renamed(tmp_path, group):
+    files = {"skills/kiln/SKILL.md": skill("kiln"), f"skills/{group}/kiln/SKILL.md": skill("kiln", "Logs the cones")}
+    assert f"name: {group}-kiln\n" in (fixed(tmp_path, files) / f"skills/{group}/kiln/SKILL.md").read_text()
+
+
+def test_a_skill_is_not_moved_out_of_its_package(tmp_path):
+    files = {"skills/shop/SKILL.md": skill("shop"), "skills/shop/package.json": "{}"}
+    fixed(tmp_path, files | {"skills/shop/kiln/SKILL.md": skill("kiln")})
+    assert (tmp_path / "skills/shop/kiln/SKILL.md").read_text() == skill("kiln")
+    assert "../shop/kiln/SKILL.md" in (tmp_path / "skills/kiln/SKILL.md").read_text()
