@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evolvelint import Finding, Git, Host, Move, Operation, Skill, Skip, Summary, Workspace, fixer, portable
-from evolvelint.subjects.skills import listing, rehoming
+from evolvelint.subjects.skills import listing, rehoming, wording
 from evolvelint.subjects.skills.put_away import SWITCHED_OFF, put_away_in
 from evolvelint.subjects.skills.verify import verified
 
@@ -50,7 +50,7 @@ def tell_apart(finding: Finding, workspace: Workspace, hosts: Sequence[Host]) ->
     loser, winner = Skill(workspace, finding.path), Skill(workspace, path)
     is_off = any(fate.path == path and fate.cause == "disabled" for fate in fates)
     is_overridden = loser.folder_name == winner.folder_name and loser.path.split("/")[0] != path.split("/")[0]
-    if is_off or is_overridden or loser.description == winner.description or finding.data["identical"]:
+    if is_off or is_overridden or _are_one_skill(loser, winner) or finding.data["identical"]:
         is_newer = not is_overridden and () < _version(winner) < _version(loser)
         spare, kept = (winner, loser) if is_newer else (loser, winner)
         if any(spare.path == it.path and it.status == "loaded" for host in hosts for it in host.skills()) != is_newer:
@@ -87,6 +87,14 @@ def make_room(finding: Finding, hosts: Sequence[Host], git: Git) -> Iterator[Ope
 
 def _host_of(finding: Finding, hosts: Sequence[Host]) -> Host:
     return next(host for host in hosts if host.name == finding.hosts[0])
+
+
+def _are_one_skill(one: Skill, other: Skill) -> bool:
+    """Two versions of a skill may reword its description, but seldom the first sentence."""
+    if one.description == other.description:
+        return True
+    openings = [wording.sentences(it.description)[:1] for it in (one, other)]
+    return openings[0] == openings[1] and () != _version(one) != _version(other) != ()
 
 
 def _version(skill: Skill) -> tuple[int, ...]:

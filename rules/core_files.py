@@ -42,7 +42,7 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
     a warning, since a new agent has none yet. The fix writes a short template and never overwrites; if git still
     has the file, bring that back instead. Until the agent's first run is over, MEMORY.md and SOUL.md are not asked
     for, since writing either would cancel that run. Nor is MEMORY.md in a clone that lacks all the personal files
-    that git ignores.
+    that git ignores, or where git has the agent's notes and never had that file.
 
     A core file in the wrong case, such as `soul.md`, is reported in place of the missing one, and renamed at
     L2.
@@ -61,7 +61,7 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
             )
         elif name in _IF_MISSING and not any(it.ends_first_run(name) for it in hosts):
             committed = git.available and git.run("cat-file", "-e", f"HEAD:./{name}") is not None
-            if name == "MEMORY.md" and not committed and _is_a_clone_without_private_files(workspace, git):
+            if name == "MEMORY.md" and not committed and _has_lost_no_memory(workspace, git):
                 continue
             yield Finding(
                 name,
@@ -182,10 +182,14 @@ def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
             )
 
 
-def _is_a_clone_without_private_files(workspace: Workspace, git: Git) -> bool:
-    """Git ignores several of the personal files, and none of those is here."""
+def _has_lost_no_memory(workspace: Workspace, git: Git) -> bool:
+    """Whether git shows that this is a clone without the personal files, or that the agent only ever kept notes."""
     ignored = git.ignored(_PERSONAL)
-    return len(ignored) > 1 and not any(workspace.exists(path.rstrip("/")) for path in ignored)
+    if len(ignored) > 1 and not any(workspace.exists(path.rstrip("/")) for path in ignored):
+        return True
+    if "MEMORY.md" in ignored or not git.run("ls-tree", "HEAD", "memory/") or git._is_shallow:
+        return False
+    return git.run("rev-list", "-1", "HEAD", "--", "MEMORY.md") == b""
 
 
 def _cut(workspace: Workspace, host: Host, fate: FileFate) -> Finding:

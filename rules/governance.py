@@ -31,8 +31,9 @@ def skill_governance(
     Claude-Mind registry of forged skills. Unreviewed, it steers the agent with instructions that nobody has read.
 
     One fix stages it: `status: draft`, hidden from the model by `disable-model-invocation`. Another promotes a draft
-    to `status: active` when the skill rules find no error in it, the scripts that it names exist, and
-    `review_hours` have passed since it was staged. To reject a draft, leave it hidden and give it another status.
+    to `status: active` when the skill rules find no error in it, the scripts that it names exist, it is more than a
+    template that was never filled in, and `review_hours` have passed since it was staged. To reject a draft, leave it
+    hidden and give it another status.
 
     Over `max_skills` of them crowd the skill list. Over `max_attempts` at one task is an error: the agent is
     rewriting a skill that does not work.
@@ -94,6 +95,10 @@ def _held_back(draft: SelfWritten, roster: Roster, review_hours: float) -> Itera
         message = f"{stays} until its errors are mended"
         data = {"problem": "invalid", "rules": errors}
         yield Finding(skill, message, severity="info", data=data, details=[f"found by: {', '.join(errors)}"])
+    elif skill.path in roster._unfilled:
+        message = f"{stays}: most of it is a template that other skills have too"
+        proposal = "write its steps, or set it aside"
+        yield Finding(skill, message, severity="info", data={"problem": "unfilled"}, proposal=proposal)
     elif roster.is_held(draft, review_hours):
         yield Finding(
             skill,

@@ -77,13 +77,14 @@ def duplicate(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[Finding]:
         for fate, winner in shadowed_skills(host):
             same = winner is not None and workspace.read(winner).data == workspace.read(fate.path).data
             reason = f'"{winner}" is {"an exact copy" if same else "different"}, is also named "{fate.name}", and wins'
+            is_minor = same and _top(fate.path) != _top(winner or "")
             yield Finding(
                 workspace.read(fate.path).frontmatter.span("name"),
                 f"{say([host], 'skip this skill')}: {reason if winner else fate.reason}",
-                severity="error" if not same else "warning" if _top(fate.path) == _top(winner or "") else "info",
+                severity="error" if not same else "info" if is_minor else "warning",
                 subject=fate.name,
                 hosts=[host.name],
-                data={"winner": winner, "identical": same},
+                data={"winner": winner, "identical": same} | ({"minor": True} if is_minor else {}),
                 proposal="remove one of them" if same else "rename one of them, or remove the one that is out of date",
             )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
@@ -28,6 +29,7 @@ __all__ = ["Roster", "SelfWritten"]
 _ACTIVE = "active"
 _HIDDEN = "disable-model-invocation"
 _STAGED_AT = "staged_at"
+_TEMPLATE_USES, _TEMPLATE_LINES, _TEMPLATE_SHARE = 3, 8, 0.5
 _RETRY_SUFFIX = r"[-_ ](?:v|try|retry|attempt)[-_ ]?\d+$"
 
 
@@ -131,6 +133,7 @@ class Roster:
                 one.skill.path
                 for one in self._drafts
                 if not (self.errors(one) or self.missing_scripts(one) or self.is_held(one, hours))
+                and one.skill.path not in self._unfilled
                 and self.attempts(one).number <= max_attempts
             ]
             self._ready[max_attempts, hours] = {path: place for place, path in enumerate(passing)}
@@ -139,6 +142,14 @@ class Roster:
     @cached_property
     def _drafts(self) -> list[SelfWritten]:
         return [one for one in self.skills if one.is_draft and self._governance.workspace.in_scope(one.skill.path)]
+
+    @cached_property
+    def _unfilled(self) -> set[str]:
+        """The paths of the skills whose body is mostly a template that several of them were made from."""
+        bodies = {one.skill.path: set(re.findall(r"(?m)^(?!#).*\w", one.skill.body)) for one in self.skills}
+        uses = Counter(line for lines in bodies.values() for line in lines)
+        shared = {path: sum(uses[line] >= _TEMPLATE_USES for line in lines) for path, lines in bodies.items()}
+        return {path for path, it in shared.items() if it >= max(_TEMPLATE_LINES, _TEMPLATE_SHARE * len(bodies[path]))}
 
     @cached_property
     def _missing(self) -> dict[str, dict[str, int]]:

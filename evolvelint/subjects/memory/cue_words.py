@@ -32,12 +32,14 @@ _STANDING_CJK = "重要|规范|規範|约定|約定|准则|準則|决策|決策|
 _PEOPLE = (
     r"(?:(?:the|my|core) )?(?:identity|owner|user|human|people|profile|family)(?: (?:profile|info\w*|details|context))?"
     r"|(?:about|sobre|über|об?) \w+(?: \w+)?|who(?: \w+){2,3}|identidade?|quem sou|пользователь"
+    r"|(?:basic|personal) (?:info\w*|details)|(?:the )?basics|da[dt]os (?:básicos|pessoais|personales)"
     r"|(?:我的|核心)?(?:身份|用户|用戶|使用者|主人|老板|老闆|个人|個人)(?:信息|資訊|资料|資料|档案|檔案|画像)?"
-    r"|(?:关于|關於)\w{1,4}"
+    r"|(?:关于|關於)\w{1,4}|基本(?:信息|資訊|资料)"
 )
 # In a heading of an instruction file, these say how the agent is to behave in every turn.
 _CONDUCT = (
     r"com+unica\w+|kommunikation|tone|style|estilo|how to (?:help|work|talk|respond|behave)|do this|dos and|expect\w+"
+    r"|pet peeves|what works"
     r"|permissions?|autonomy|mandate|goals?|objectives?|objetivos?|priorit\w+|prioridades?|общени[ея]|стиль|цел[ьи]"
 )
 _CONDUCT_CJK = "沟通|溝通|风格|風格|语气|語氣|权限|權限|期望|目标|目標"

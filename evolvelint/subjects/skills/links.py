@@ -26,7 +26,9 @@ _OWN_PATH = (
     r"(?:(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})/()|(?:\./)?(?=(?:references?|scripts|assets|templates)/))"
     r"([\w./-]{1,200}\.[a-z]{1,5})`"
 )
-_MADE_AT_RUN_TIME = r"(?!references?/|templates/).*\.(jsonl?|log|db|sqlite|csv|lock|pid|env)"
+_MADE_AT_RUN_TIME = (
+    r"(?!references?/|templates/).*\.(jsonl?|log|db|sqlite|csv|lock|pid|env)|(cache|tmp|logs?|output)/.*"
+)
 _ONLY_MENTIONED = (
     r"(?i)example|e\.g\.|such as|\blike\b|\b(?:creat|generat|writ|sav|add|output|mov|renam|delet|remov|put)\w*"
     r"|\bif\b|\b[cw]ould\b|optional|\bnot?\b|\bskills?\b|例如|示例|创建|生成|保存|写入|如果"

@@ -13,7 +13,7 @@ from evolvelint.engine import git
 from evolvelint.engine.workspace import Workspace
 from evolvelint.hosts.base import Catalog, Host, SkillFate
 from evolvelint.hosts.layouts import ASSET_FOLDERS, PLUGIN_MARKS
-from evolvelint.hosts.skill_files import Places, collected_files, covers, installed_prefixes, real_path
+from evolvelint.hosts.skill_files import Places, collected_files, covers, installed_prefixes, once, real_path
 from evolvelint.hosts.skill_models import places_of
 from evolvelint.hosts.skill_reading import SKILL_FILE
 from evolvelint.subjects.skills.put_away import put_away_in
@@ -132,6 +132,17 @@ def shadowed_skills(host: Host) -> Iterator[tuple[SkillFate, str | None]]:
             one, other = (workspace.stat(path) if path else None for path in (fate.path, winner))
             if not (one and other and one.st_ino and os.path.samestat(one, other)):
                 yield fate, winner
+
+
+def is_shadowed(skill: Skill) -> bool:
+    """Whether every host reads another skill in its place. One that the user names is judged all the same."""
+    is_named = bool(skill._workspace.scope)
+    return not is_named and bool(skill.hosts) and all(skill.path in _shadowed_paths(host) for host in skill.hosts)
+
+
+@once
+def _shadowed_paths(host: Host) -> set[str]:
+    return {fate.path for fate, _ in shadowed_skills(host)}
 
 
 def catalogs(workspace: Workspace, hosts: Sequence[Host]) -> Iterator[tuple[Host, Catalog, str]]:

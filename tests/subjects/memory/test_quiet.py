@@ -229,3 +229,17 @@ def test_how_to_behave_stays_in_a_cut_file_longer_than_facts_do(tmp_path):
 def test_a_command_in_a_line_of_prose_still_runs_without_its_credential(tmp_path, before, after):
     fix(root := write(tmp_path, WORKSPACE | {"MEMORY.md": f"- Password: Glaze-on-42\n- {before}\n"}))
     assert read(root, "MEMORY.md").splitlines()[1] == f"- {after}"
+
+
+@pytest.mark.parametrize(("earlier", "count"), [({}, 0), ({"MEMORY.md": "- Ada fires on Mondays.\n"}, 1)])
+def test_an_agent_that_only_ever_kept_notes_has_lost_no_memory_file(tmp_path, earlier, count):
+    commit_all(write(tmp_path, {"AGENTS.md": "Ask.\n", "SOUL.md": "Calm.\n", "memory/kiln.md": "Hot.\n"} | earlier))
+    (tmp_path / "MEMORY.md").unlink(missing_ok=True)
+    commit_all(write(tmp_path, {"memory/wheel.md": "Round.\n"}))
+    assert len(found(tmp_path, "core-file-missing")) == count
+
+
+def test_the_owners_basic_facts_stay_in_a_cut_file(tmp_path):
+    rules = "".join(f"## Preferences {n}\n" + "- Tea at four, with a little milk.\n" * 25 for n in range(5))
+    fix(root := write(tmp_path, WORKSPACE | {"USER.md": f"# User\n## 👤 Basic Info\n- Name: Ada\n{rules}"}))
+    assert "- Name: Ada" in read(root, "USER.md") and "USER.d/" in read(root, "USER.md")

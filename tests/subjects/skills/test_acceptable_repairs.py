@@ -68,3 +68,32 @@ def test_a_skill_is_not_moved_out_of_its_package(tmp_path):
     fixed(tmp_path, files | {"skills/shop/kiln/SKILL.md": skill("kiln")})
     assert (tmp_path / "skills/shop/kiln/SKILL.md").read_text() == skill("kiln")
     assert "../shop/kiln/SKILL.md" in (tmp_path / "skills/kiln/SKILL.md").read_text()
+
+
+def test_of_two_versions_the_newer_stays(tmp_path):
+    files = {
+        "skills/kiln/SKILL.md": skill("kiln", "Plans a firing. Now with cones.\nversion: 3.1.0"),
+        "skills/kiln-1-2/SKILL.md": skill("kiln", "Plans a firing. By the clock.\nversion: 1.2.0"),
+    }
+    assert [it.parent.name for it in fixed(tmp_path, files).glob("skills/*/SKILL.md")] == ["kiln"]
+
+
+def test_a_copy_in_another_root_is_minor_and_its_links_are_not_judged(tmp_path):
+    text = skill("kiln", body="[Cones](cones.md)\n")
+    write(tmp_path, WORKSPACE | {"skills/kiln/SKILL.md": text, ".agents/skills/kiln/SKILL.md": text})
+    assert [(it.path, it.rule, it.data.get("minor")) for it in evolvelint.check(tmp_path).findings] == [
+        (".agents/skills/kiln/SKILL.md", "skill-duplicate", True),
+        ("skills/kiln/SKILL.md", "skill-link", None),
+    ]
+
+
+def test_a_draft_that_is_an_unfilled_template_is_hidden_and_not_promoted(tmp_path):
+    def draft(name, subject):
+        steps = "".join(f"{n}. Do step {n} for {subject}.\n" for n in range(1, 10))
+        return skill(name, f"Helps with the {name}\nstatus: draft", steps)
+
+    files = {f"skills/{it}/SKILL.md": draft(it, "the task") for it in ("kiln", "wheel", "glaze")}
+    write(tmp_path, WORKSPACE | files | {"skills/clay/SKILL.md": draft("clay", "the clay")})
+    result = evolvelint.fix(tmp_path, level=2, approve=lambda fix: True)
+    assert [it.data["problem"] for it in result.findings] == ["unfilled"] * 3
+    assert "status: active" in (tmp_path / "skills/clay/SKILL.md").read_text()
