@@ -60,7 +60,8 @@ def _has_gating(manifest: Any) -> bool:
     if not isinstance(manifest, dict):
         return False
     requires = manifest.get("requires")
-    return bool(manifest.get("os") or (isinstance(requires, dict) and any(map(requires.get, _REQUIREMENTS))))
+    limits_systems = manifest.get("os") and not {*_PLATFORMS[:3]} <= {*_names(manifest["os"])}
+    return bool(limits_systems or (isinstance(requires, dict) and any(map(requires.get, _REQUIREMENTS))))
 
 
 def _misplaced(metadata: Mapping[str, Any]) -> Iterator[MetadataFault]:
@@ -102,7 +103,7 @@ def _unusable(manifest: Mapping[str, Any], path: tuple[str, ...]) -> Iterator[Me
             yield MetadataFault(
                 "shape", "hide this skill everywhere" if never else _UNGATED, reason, (*path, key), never
             )
-        elif isinstance(value, dict) and value:
+        elif isinstance(value, dict) and not all(str(it).lower().startswith("optional") for it in value.values()):
             yield MetadataFault("shape", "ignore a requirement", f"`{key}` is a mapping, not a list", (*path, key))
 
 

@@ -71,11 +71,11 @@ def notes_for(document: Document, kept: Mapping[str, str]) -> list[tuple[int, in
 
 
 def _command_before(document: Document, offset: int) -> str | None:
-    """The start of the shell command that this offset lies in: a line of a shell block, or inline code."""
+    """The start of the shell command that this offset lies in: a line of a block, or inline code."""
     line = document.text[document.text.rfind("\n", 0, offset) + 1 : offset]
     blocks = document.parsed(markdown.parse_markdown).blocks
-    if any(it.kind == "code" and it.title in _SHELLS and it.start <= offset < it.end for it in blocks):
-        return line
+    if block := next((it for it in blocks if it.kind == "code" and it.start <= offset < it.end), None):
+        return line if block.title in _SHELLS or (not block.title and re.match(_COMMAND, line)) else None
     inline = line.rpartition("`")[2] if line.count("`") % 2 else ""
     return inline if re.match(_COMMAND, inline) else None
 

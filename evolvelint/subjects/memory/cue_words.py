@@ -73,6 +73,14 @@ def is_about_conduct(heading: str) -> bool:
     return bool(re.search(_words(_CONDUCT, _CONDUCT_CJK), heading.lower()))
 
 
+def is_about_the_past(heading: str) -> bool:
+    return bool(
+        re.search(
+            _words("history|archived?|changelog|história|истори[яи]|архив", "历史|歷史|存档|归档"), heading.lower()
+        )
+    )
+
+
 def is_about_people(heading: str) -> bool:
     """Whether a heading announces who the agent or its owner is."""
     return bool(re.fullmatch(_PEOPLE, " ".join(re.findall(r"\w+", re.split("[(（:：]", heading.lower())[0]))))

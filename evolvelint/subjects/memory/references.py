@@ -23,7 +23,10 @@ ABSOLUTE = r"~|/|[A-Za-z]:"
 _URL = r"[A-Za-z][\w+.-]+:|//|www\."
 _SPACED_LINK = r"\[([^\[\]\n]{1,300})\]\(([^\s()<>\[\]\"][^\n()<>\[\]\"]{0,300}\.md)\)"
 _BACKTICKED_PATH = r"[^\s`=,;|\"'()]+(?:\.[A-Za-z]\w{0,7}|/)"
-_PLACEHOLDER = r"[*?<>{}$\[\]…]|\.\.\.|YYYY|MM-DD|(?i:xxx|path/to/|(?<![a-z])(?:foo|example|filename)\b)|NN"
+_PLACEHOLDER = (
+    r"[*?<>{}$\[\]…]|\.\.\.|YYYY|MM-DD|(?i:xxx|path/to/|(?<![a-z])(?:foo|example|filename)\b)|NN"
+    r"|(?i:/(?:today|yesterday|date|[当當今昨][日天]|日期)\.md$)"
+)
 # Any folder may have one of these, so another of that name is not the same file moved.
 _NAMED_BY_FOLDER = ("skill.md", "readme.md")
 

@@ -10,6 +10,7 @@ from evolvelint.subjects.memory.cue_words import (
     is_about_people,
     is_about_rules,
     is_about_tasks,
+    is_about_the_past,
     is_standing,
 )
 from evolvelint.subjects.memory.outline import Part
@@ -164,6 +165,8 @@ class _PartsToMove:
             return _RULES + seen, 0, distance
         if part.kind != "section" and self._staying.has_rule(part):
             return _RULE_LINE + seen, 0, distance
+        if not self.rewrite.is_memory and any(map(is_about_the_past, headings)):
+            return _CUT, 0, 0
         if not self.rewrite.is_memory and any(map(is_about_conduct, headings)):
             return _RECENT + seen, 0, distance
         blocks = [it for it in part.children if it.kind != "pointer"] or [part]

@@ -18,7 +18,8 @@ __all__ = ["broken_links"]
 _CANDIDATE = r"\](?:\(\s*+|:[ \t]*+(?=\S++[ \t]*+(?:[\"'\r\n]|$)))(?!https?:|#)(<[^>\n]*+>|[^\s)]{1,500}+)"
 _NOT_A_FILE = r"(?i)^(?:[a-z][a-z0-9+.-]*:|[/~#@]|www\.)|[{}<>$*|\[\]\\]|\.\.\.|…|(?:^|/)(?:path/to|your[-_]|xxx|yyyy)"
 _STAND_INS = (
-    r"(?i)(url|link|path|file|filename|image|img|foo|bar|example)\d?\.\w+|[\w.-]+\.(com|org|net|io|ai|dev|cn)(/.*)?"
+    r"(?i)(url|link|path|file|filename|image|img|foo|bar|example)\d?\.\w+|\d\d?-\d\d?\.md"
+    r"|[\w.-]+\.(com|org|net|io|ai|dev|cn)(/.*)?"
 )
 # A path in backticks that is the skill's own by its form: it starts with the skill's folder, or with a usual subfolder.
 _OWN_PATH = (
@@ -31,7 +32,7 @@ _MADE_AT_RUN_TIME = (
 )
 _ONLY_MENTIONED = (
     r"(?i)example|e\.g\.|such as|\blike\b|\b(?:creat|generat|writ|sav|add|output|mov|renam|delet|remov|put)\w*"
-    r"|\bif\b|\b[cw]ould\b|optional|\bnot?\b|\bskills?\b|例如|示例|创建|生成|保存|写入|如果"
+    r"|\bif\b|\b[cw]ould\b|optional|\bnot?\b|\bskills?\b|例如|示例|创建|生成|保存|写入|记录|如果"
 )
 
 

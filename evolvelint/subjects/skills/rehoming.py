@@ -14,6 +14,7 @@ from evolvelint.model import Create, Move, Operation, Skip, Summary
 from evolvelint.subjects.skills.placement import FORWARDING
 from evolvelint.subjects.skills.put_away import SWITCHED_OFF, put_away_in
 from evolvelint.subjects.skills.skill import Skill
+from evolvelint.subjects.skills.wording import describe, first_paragraph, labelled_description
 
 _MOST_FILES_MOVED = 50
 _PACKAGE_FILES = ("package.json", "pyproject.toml", ".git")  # a package is built and updated as a whole
@@ -56,14 +57,21 @@ def up_to_root(workspace: Workspace, path: str, root: str) -> Iterator[Operation
     if _stands_alone(skill, files, root):
         yield from (Move(it, folder + it[len(skill.folder) :]) for it in files)
         yield Summary(f"move its folder to {folder}/")
-    elif skill.description and "name" in skill.frontmatter:
-        head = skill.document.text[: skill.frontmatter.body_start].rstrip()
+    elif head := _head_for_listing(skill):
         body = FORWARDING.format(posixpath.relpath(path, folder))
         text = f"{head}\n\n{body} Its paths are relative to its own folder.\n".replace("\r\n", "\n")
         yield Create(f"{folder}/{SKILL_FILE}", text, path)
         yield Summary(f"add {folder}/{SKILL_FILE}, which leads to it, since other files rely on its place")
     else:
         raise Skip("other files rely on its place, and it has no name and description to be listed by")
+
+
+def _head_for_listing(skill: Skill) -> str | None:
+    """Its own frontmatter or, where it has none, one in the words of its body."""
+    if skill.description and "name" in skill.frontmatter:
+        return skill.document.text[: skill.frontmatter.body_start].rstrip()
+    described = skill.frontmatter.state == "absent" and (labelled_description(skill) or first_paragraph(skill))
+    return describe(skill, described).text.rstrip() if described else None
 
 
 def _every_file(workspace: Workspace, folder: str) -> Iterator[str]:

@@ -27,7 +27,7 @@ _LABELS = (
     "|功能定位|定位|what it is|what this is|一句话介绍|обзор|назначение|개요",
 )
 _ABOUT_THE_SKILL = "metadata|skill metadata|info|skill info|basic info|基本信息|元数据|元信息|技能信息"
-_ABILITIES = "what it does|what this skill does|capabilities|features|功能|核心功能|主要功能|功能特性"
+_ABILITIES = "purpose|what it does|what this skill does|capabilities|features|功能|核心功能|主要功能|功能特性"
 _OFF_TOPIC = (
     "install|setup|set up|prereq|requirement|depend|config|licen[sc]e|changelog|author|credit|troubleshoot|example"
     "|auth|key|note|安装|依赖|配置|许可|作者|更新|示例|注意|认证|触发|输出|trigger|установка|настройка|ключ"
@@ -47,6 +47,8 @@ _NOTICE = (
     r"(?i)\W*(copyright (\(c\)|©|\d)|©|licensed under|版权所有|(first time|new here)\W*\?"
     r"|(sources?|authors?|credits?|created|updated|来源|來源|出处|作者|\w{2}时间)\W*[:：])"
 )
+_SHOUTED = r"\W*(ALWAYS|NEVER|DO NOT|IMPORTANT|WARNING|CRITICAL)\b"  # a warning, where a description should be
+_ORDER = r"\b(MUST|NEVER|ALWAYS)\b|\bthese rules\b"
 _ENDPOINT = r"\W*(GET|POST|PUT|PATCH|DELETE) /"
 _LABEL_LINE = r"[^\w\n]*+([^:：\n]{1,30}+)[:：][*_]*+\s*+(.*)"
 # A label and its text in markup: a row below the head of a table of two columns, a line of YAML, or an element.
@@ -87,9 +89,16 @@ def first_paragraph(skill: Skill) -> str | None:
         elif block.kind in ("paragraph", "quote"):
             title = heading.title if heading and heading.level > 1 else ""
             aside = re.search(_OFF_TOPIC, title.lower()) or re.match(_ENDPOINT, title)
-            if not aside and (found := _finished(_opening(text, blocks, index), _COMFORTABLE, least=3)):
-                return found
+            found = None if aside else _finished(_opening(text, blocks, index), _COMFORTABLE, least=3)
+            if found and not re.match(_SHOUTED, found):
+                return _with_subject(blocks[0], found) if re.search(_ORDER, found) else found
     return None
+
+
+def _with_subject(title: Block, order: str) -> str:
+    """An order alone does not say what the skill is about, so a title of several words goes in front."""
+    subject = _bare(re.sub(r"^\S+\.md\b", "", title.title)) if title.kind == "heading" else ""
+    return (_words(subject) > 1 and _finished(f"{subject}: {order}", _LONGEST, least=3)) or order
 
 
 def outline(skill: Skill) -> str | None:
@@ -284,7 +293,7 @@ def _prose(text: str, block: Block) -> str:
 def _finished(text: str, length: int, least: int) -> str | None:
     """Plain text that ends with a sentence; None for a placeholder, a fragment or anything with a credential."""
     text = re.sub(r"!?\[([^\[\]]*+)\]\([^()]*+\)", r"\1", re.sub(r"<!--.*?(-->|$)", "", text[: 4 * _LONGEST]))
-    text = re.sub(r"\*\*(?=\S)([^*`]++)\*\*", r"\1", " ".join(text.split()))
+    text = re.sub(r"\*\*(?=\S)((?:[^*`]|`[^*`]*+`)++)\*\*", r"\1", " ".join(text.split()))
     text = re.sub(r"^([*_])([^*_]++)\1$", r"\2", text)
     if re.match(_PLACEHOLDER, text) or re.match(_NOTICE, text):
         return None

@@ -179,7 +179,8 @@ def test_a_path_under_a_heading_for_other_places_is_not_gone(heading, count):
 
 
 @pytest.mark.parametrize(
-    ("line", "minor"), [("- 昨日跌得最多的今日涨得快", True), ("## 下周目标", True), ("- 昨天到货", None)]
+    ("line", "minor"),
+    [("- 昨日跌得最多的今日涨得快", True), ("## 下周目标", True), ("- 明天计划", True), ("- 昨天到货", None)],
 )
 def test_a_date_word_that_names_no_particular_day_is_minor(tmp_path, line, minor):
     root = write(tmp_path, WORKSPACE | {"MEMORY.md": f"{line}\n"})
@@ -243,3 +244,24 @@ def test_the_owners_basic_facts_stay_in_a_cut_file(tmp_path):
     rules = "".join(f"## Preferences {n}\n" + "- Tea at four, with a little milk.\n" * 25 for n in range(5))
     fix(root := write(tmp_path, WORKSPACE | {"USER.md": f"# User\n## 👤 Basic Info\n- Name: Ada\n{rules}"}))
     assert "- Name: Ada" in read(root, "USER.md") and "USER.d/" in read(root, "USER.md")
+
+
+@pytest.mark.parametrize(("name", "count"), [("today.md", 0), ("当日.md", 0), ("monday.md", 1)])
+def test_a_word_for_the_days_note_is_no_path(name, count):
+    files = WORKSPACE | {"MEMORY.md": f"- Write it to `memory/{name}` at once.\n", "memory/kiln.md": "Hot.\n"}
+    assert sum(it.rule == "memory-drift" for it in lint(files)) == count
+
+
+def test_a_command_in_a_block_without_a_language_still_runs(tmp_path):
+    text = "- Password: Glaze-on-42\n```\nlogin -p Glaze-on-42\nit was Glaze-on-42\n```\n"
+    fix(root := write(tmp_path, WORKSPACE | {"MEMORY.md": text}))
+    assert "login -p $(cat .secrets/password)\nit was (kept in .secrets/password)\n" in read(root, "MEMORY.md")
+
+
+def test_history_leaves_a_cut_file_first(tmp_path):
+    titles = ["History", *"abcd"]
+    sections = [
+        f"## {it}\n" + "".join(f"- Line {n} on {it}, in a few plain words.\n" for n in range(24)) for it in titles
+    ]
+    fix(root := write(tmp_path, WORKSPACE | {"USER.md": "# User\n" + "".join(sections)}))
+    assert sections[0] in read(root, "USER.d/history.md") and sections[1] in read(root, "USER.md")

@@ -30,6 +30,8 @@ def fixed(root, files):
             "# Kiln\n\n> Use when: planning a firing.\n\n## Purpose\n\nNo pot should crack.\n",
             '"Use when: planning a firing. No pot should crack."',
         ),
+        ("# kiln\n\nALWAYS SHUT THE DOOR.\n\n## Purpose\n- Plans each firing\n", "Plans each firing"),
+        ("# KILN.md: Kiln safety\n\n**You MUST run `cool` first.**\n", '"Kiln safety: You MUST run `cool` first."'),
         ("# Kiln\n\nA helper for potters.\n\n## Overview\n\nPlans each firing.\n", "Plans each firing."),
     ],
 )
@@ -97,3 +99,24 @@ def test_a_draft_that_is_an_unfilled_template_is_hidden_and_not_promoted(tmp_pat
     result = evolvelint.fix(tmp_path, level=2, approve=lambda fix: True)
     assert [it.data["problem"] for it in result.findings] == ["unfilled"] * 3
     assert "status: active" in (tmp_path / "skills/clay/SKILL.md").read_text()
+
+
+def test_a_nested_skill_without_frontmatter_is_listed_in_the_words_of_its_body(tmp_path):
+    inner = "# Kiln\n\n## Description\nPlans a firing\n"
+    fixed(tmp_path, {"skills/shop/SKILL.md": skill("shop", body="See `kiln/`.\n"), "skills/shop/kiln/SKILL.md": inner})
+    assert (tmp_path / "skills/shop/kiln/SKILL.md").read_text() == inner
+    assert (tmp_path / "skills/kiln/SKILL.md").read_text().startswith(skill("kiln"))
+
+
+@pytest.mark.parametrize(
+    ("metadata", "count"),
+    [
+        ('{"clawd": {"os": ["darwin", "linux", "win32"]}}', 0),
+        ('{"clawd": {"os": ["darwin", "linux"]}}', 1),
+        ('{"openclaw": {"requires": {"env": {"A": "optional"}}}}', 0),
+        ('{"openclaw": {"requires": {"env": {"A": "optional", "B": "required"}}}}', 1),
+    ],
+)
+def test_gating_that_would_hold_nothing_back_is_no_loss(tmp_path, metadata, count):
+    write(tmp_path, WORKSPACE | {"skills/kiln/SKILL.md": skill("kiln", f"Plans a firing\nmetadata: {metadata}")})
+    assert len(evolvelint.check(tmp_path).findings) == count

@@ -64,6 +64,7 @@ _RELATIVE = (
 )
 # A standing rule means whichever day it is read on, and a promoted snippet is dreaming's to manage.
 _ANY_DAY = r"(?i)(?<![a-z])(every|each|always|never|whenever|daily|weekly|today (and|or|\+))(?![a-z])|每|规则|\[score="
+_LABEL_ENDS = r"(?i)^(?:['’]s|的)? ?(?:plans?|tasks|goals|todos?|计划|計劃|任务|目标|待办|安排|总结)\W*$"
 _THE_PREVIOUS_DAY = "昨日"  # in writing, it is as often the day before any day
 _LONGEST_FACT = 3000  # characters
 _DATED_NAME = r"20\d\d[-_]?\d\d[-_]?\d\d"
@@ -160,11 +161,11 @@ def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:
 
 
 def is_plainly_misleading(file: MemoryFile, relative: RelativeDate) -> bool:
-    """Not where the entry has a date, nor for a heading or a word that names no particular day."""
-    text = file.document.text
-    is_heading = text.startswith("#", line_around(text, relative.start)[0])
+    """Not where the entry has a date, nor for a heading, a label or a word that names no particular day."""
+    line = file.document.text[slice(*line_around(file.document.text, relative.start))]
+    is_label = line.startswith("#") or re.search(_LABEL_ENDS, line.partition(relative.words)[2])
     is_dated = any(entry.dated for entry in file.entries_at(relative.start))
-    return not (is_heading or is_dated or relative.words == _THE_PREVIOUS_DAY)
+    return not (is_label or is_dated or relative.words == _THE_PREVIOUS_DAY)
 
 
 def absolute(file: MemoryFile, relative: RelativeDate) -> str | None:
