@@ -142,7 +142,7 @@ def _holes_in(line: str) -> list[str]:
 
 
 def _is_quoted(line: str) -> bool:
-    outside_code = re.sub("`[^`]*`", "", line)
+    outside_code = re.sub("`[^`]*`| [→—–] ", "", line)
     return bool(re.search(_ABOUT_GARBLING, line)) or (outside_code.isascii() and "??" not in outside_code)
 
 

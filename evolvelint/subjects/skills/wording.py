@@ -40,6 +40,7 @@ _OF_ANY_SKILL = (
 )
 _TOPICS_LISTED = 6
 _WHEN = r"(?i)(use (this( skill)? )?(when|for)|when to use|适用场景|使用场景)$"
+_WHEN_OR_TRIGGER = f"{_WHEN}|triggers?$"
 _PLACEHOLDER = (
     r"(?i)\W*(todo|tbd|fixme|wip|n/?a|none|lorem ipsum|coming soon|placeholder)\b|\W*(待补充|待完善|暂无|占位)"
 )
@@ -228,14 +229,16 @@ def _sections(text: str, blocks: Sequence[Block], labels: str) -> Iterator[tuple
 
 
 def _with_lead(text: str, before: Sequence[Block], overview: str) -> str:
-    """An overview that follows other sections, or a line on when to use the skill, takes the opening as read."""
-    if len(before) < 2 or before[0].level != 1 or before[1].kind not in ("paragraph", "quote"):
+    """An overview that follows a line on when to use the skill, or other sections, may give only background."""
+    lines = (line for block in before if block.kind in ("paragraph", "quote", "item") for line in _lines(text, block))
+    for field in filter(None, (re.match(_LABEL_LINE, line) for line in lines)):
+        if re.match(_WHEN_OR_TRIGGER, label := field[1].strip("*_ ")) and _words(field[2]) >= 3:
+            return f"{label}: {field[2].rstrip('.')}. {overview}"
+    if [it.kind for it in before[:2]] != ["heading", "paragraph"] or all(it.kind != "heading" for it in before[2:]):
         return overview
     lead = _lines(text, before[1])[0]
-    is_late = any(it.kind == "heading" for it in before[2:])
-    says_when = re.match(_WHEN, re.sub(r"^\W+|\W*[:：].*", "", lead))
     is_sentence = not _is_field(lead) and lead.endswith((".", "。")) and _finished(lead, _COMFORTABLE, least=3)
-    return f"{lead} {overview}" if is_sentence and (is_late or says_when) else overview
+    return f"{lead} {overview}" if is_sentence and before[0].level == 1 else overview
 
 
 def _is(title: str, labels: str) -> bool:

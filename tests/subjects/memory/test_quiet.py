@@ -265,3 +265,10 @@ def test_history_leaves_a_cut_file_first(tmp_path):
     ]
     fix(root := write(tmp_path, WORKSPACE | {"USER.md": "# User\n" + "".join(sections)}))
     assert sections[0] in read(root, "USER.d/history.md") and sections[1] in read(root, "USER.md")
+
+
+@pytest.mark.parametrize(
+    "line", ["`é` → `Ã©`, `è` → `Ã¨`, `à` → `Ã¡`, `ü` → `Ã¼`", "`memory/inbox/` is emptied nightly"]
+)
+def test_quoted_garbling_and_a_folder_that_may_be_empty_are_no_faults(line):
+    assert not lint(WORKSPACE | {"MEMORY.md": f"- {line}\n", "memory/kiln.md": "Hot.\n"})

@@ -32,6 +32,10 @@ def fixed(root, files):
         ),
         ("# kiln\n\nALWAYS SHUT THE DOOR.\n\n## Purpose\n- Plans each firing\n", "Plans each firing"),
         ("# KILN.md: Kiln safety\n\n**You MUST run `cool` first.**\n", '"Kiln safety: You MUST run `cool` first."'),
+        (
+            "# Kiln\n## Identity\n- **Trigger:** When a firing is planned\n## Overview\nKilns are hot.\n",
+            '"Trigger: When a firing is planned. Kilns are hot."',
+        ),
         ("# Kiln\n\nA helper for potters.\n\n## Overview\n\nPlans each firing.\n", "Plans each firing."),
     ],
 )

@@ -25,7 +25,7 @@ _WORKSPACE_FOLDERS = ("memory", "skills", "scripts", "knowledge", "notes", "proj
 # Said of a file that is known to be gone, is only an example, or is yet to be made.
 _NOT_EXPECTED = (
     r"(?i)delet|remov|renam|no longer|not exist|n't exist|deprecat|retired|replaced|formerly"
-    r"|(?<![a-z])(if|create|todo|e\.g)\b|\[ \]|删除|刪除|移除|废弃|廢棄|不存在|如果|例如"
+    r"|(?<![a-z])(if|create|todo|emptied|scratch|e\.g)\b|\[ \]|删除|刪除|移除|废弃|廢棄|不存在|如果|例如"
 )
 # Said, in its line or a heading above, of a path that lies somewhere else.
 _ELSEWHERE = (
