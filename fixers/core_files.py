@@ -17,6 +17,8 @@ _SHARES_SPENT = (0.85, 1)  # of a shared budget; the first stays below the warni
 @fixer("core-file-missing", level=1)
 def create_from_template(finding: Finding) -> Iterator[Operation]:
     """Create the file from a short template."""
+    if "last_commit" in finding.data:
+        raise Skip("a template would hide that git still has the file")
     if finding.path == finding.subject:  # otherwise it is there under another spelling
         yield Create(finding.path, template(finding.path))
         yield Summary(f"create {finding.path} from a short template")

@@ -63,13 +63,15 @@ def core_file_missing(workspace: Workspace, hosts: Sequence[Host], git: Git) -> 
             committed = git.available and git.run("cat-file", "-e", f"HEAD:./{name}") is not None
             if name == "MEMORY.md" and not committed and _has_lost_no_memory(workspace, git):
                 continue
+            last = "HEAD" if committed else _last_commit_with(git, name)
             yield Finding(
                 name,
                 f"{name} is missing: {_IF_MISSING[name]}",
                 severity="warning" if name == "MEMORY.md" and not committed else "error",
                 subject=name,
                 hosts=[host.name],
-                details=[f"git still has it: git checkout HEAD -- {name}"] if committed else [],
+                details=[f"git still has it: git checkout {last} -- {name}"] if last else [],
+                data={"last_commit": last} if last and not committed else {},
             )
 
 
@@ -180,6 +182,12 @@ def core_file_unread(hosts: Sequence[Host]) -> Iterator[Finding]:
                 details=[f"lost: {counted(len(lines), 'line')} that the agent gets nowhere else"],
                 proposal=host.advice.get(f"unread-{path}") or "move what still applies to where the host reads it",
             )
+
+
+def _last_commit_with(git: Git, name: str) -> str | None:
+    """For a file that an earlier commit removed."""
+    removal = git.run("rev-list", "-1", "--no-merges", "--abbrev-commit", "HEAD", "--", name)
+    return f"{removal.decode().strip()}~" if removal else None
 
 
 def _has_lost_no_memory(workspace: Workspace, git: Git) -> bool:

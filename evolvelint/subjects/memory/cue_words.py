@@ -39,7 +39,7 @@ _PEOPLE = (
 # In a heading of an instruction file, these say how the agent is to behave in every turn.
 _CONDUCT = (
     r"com+unica\w+|kommunikation|tone|style|estilo|how to (?:help|work|talk|respond|behave)|do this|dos and|expect\w+"
-    r"|pet peeves|what works"
+    r"|pet peeves|what works|learnings|mistakes|instru(?:ction|cci|ç)\w*"
     r"|permissions?|autonomy|mandate|goals?|objectives?|objetivos?|priorit\w+|prioridades?|общени[ея]|стиль|цел[ьи]"
 )
 _CONDUCT_CJK = "沟通|溝通|风格|風格|语气|語氣|权限|權限|期望|目标|目標"

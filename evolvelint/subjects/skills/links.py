@@ -32,7 +32,8 @@ _MADE_AT_RUN_TIME = (
 )
 _ONLY_MENTIONED = (
     r"(?i)example|e\.g\.|such as|\blike\b|\b(?:creat|generat|writ|sav|add|output|mov|renam|delet|remov|put)\w*"
-    r"|\bif\b|\b[cw]ould\b|optional|\bnot?\b|\bskills?\b|例如|示例|创建|生成|保存|写入|记录|如果"
+    r"|\bif\b|\b[cw]ould\b|optional|\bnot?\b|\bskills?\b"
+    r"|\b(?:criar|crear|créer|erstellen)\b|例如|示例|创建|生成|保存|写入|记录|如果"
 )
 
 

@@ -1,5 +1,7 @@
 """What an owner would ignore is not shown, and what an owner would refuse is not offered."""
 
+import subprocess
+
 import pytest
 from memory_support import NOW, read
 from support import WORKSPACE, commit_all, run, snapshot, write
@@ -272,3 +274,13 @@ def test_history_leaves_a_cut_file_first(tmp_path):
 )
 def test_quoted_garbling_and_a_folder_that_may_be_empty_are_no_faults(line):
     assert not lint(WORKSPACE | {"MEMORY.md": f"- {line}\n", "memory/kiln.md": "Hot.\n"})
+
+
+def test_a_file_that_a_commit_removed_is_pointed_to_and_not_replaced_by_a_template(tmp_path):
+    commit_all(write(tmp_path, WORKSPACE | {"MEMORY.md": "- Ada fires on Mondays.\n"}))
+    (tmp_path / "MEMORY.md").unlink()
+    commit_all(tmp_path)
+    [finding] = fix(tmp_path).findings
+    assert not (tmp_path / "MEMORY.md").exists()
+    subprocess.run(finding.details[0].partition(": ")[2].split(), cwd=tmp_path, check=True)
+    assert read(tmp_path, "MEMORY.md") == "- Ada fires on Mondays.\n"
