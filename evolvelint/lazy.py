@@ -43,7 +43,12 @@ def on_first_use(package: str, names: "Mapping[str, str] | None" = None) -> "Cal
 class _DeferredModule(ModuleType):
     def __getattribute__(self, name: str) -> object:
         # isinstance asks for the class, and is no reason to import.
-        return _DeferredModule if name == "__class__" else getattr(_real(self), name)
+        if name == "__class__":
+            return _DeferredModule
+        # The user gets the module itself from now on, since every look through the stand-in takes time.
+        real, user = _real(self), sys._getframe(1).f_globals
+        user.update({key: real for key, value in user.items() if value is self})
+        return getattr(real, name)
 
     def __setattr__(self, name: str, value: object) -> None:
         setattr(_real(self), name, value)

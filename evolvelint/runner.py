@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from evolvelint.engine import config_file, git
 from evolvelint.engine.config import CONFIG_NAME, Config
-from evolvelint.engine.lint import Pass, run_pass
+from evolvelint.engine.lint import Pass, finish, jobs_of, run_job, run_pass
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, Session
 from evolvelint.engine.workspace import Workspace
 from evolvelint.fixing import commit as fixing_commit
-from evolvelint.fixing import diff, draft, hooks, planner, system, undo
+from evolvelint.fixing import diff, draft, hooks, planner, system, two_processes, undo
 from evolvelint.fixing import fix as fixing_fix
 from evolvelint.fixing import guard as fixing_guard
 from evolvelint.fixing import journal as fixing_journal
@@ -29,10 +29,23 @@ if TYPE_CHECKING:
     from evolvelint.fixing.planner import Policy
     from evolvelint.fixing.undo import UndoResult
 
+_SUBJECTS_WORTH_A_FORK = 200
 
-def check_workspace(session: Session, unfixable: tuple[str, ...] = ()) -> Result:
-    lint = run_pass(session)
-    result = _with_offers(fixing_offers.Offers(lint, unfixable), ()) if lint.findings else _result(lint, [])
+
+def check_workspace(session: Session, unfixable: tuple[str, ...] = (), fork: Callable[[], int] | None = None) -> Result:
+    """With `fork`, a large check is shared with a second process, and the result holds no diff of an offered fix."""
+    lint = Pass(session, session.workspace, session.rules_for(session.workspace))
+    jobs = list(jobs_of(lint))
+    if fork and sum(len(job.subjects) for job in jobs) >= _SUBJECTS_WORTH_A_FORK:
+        offers = fixing_offers.Offers(lint, unfixable)
+        two_processes.run_jobs(offers, jobs, fork)
+        finish(lint)
+        result = _result(lint, offers.findings())
+    else:
+        for job in jobs:
+            run_job(lint, job)
+        finish(lint)
+        result = _with_offers(fixing_offers.Offers(lint, unfixable), ()) if lint.findings else _result(lint, [])
     if ".evolvelint" in session.workspace.entries():
         result.notices += _unfinished_runs(session)
     return result

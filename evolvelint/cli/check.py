@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from evolvelint.cli.arguments import names, registry_from, request_from
 from evolvelint.cli.console import Terminal, emit, shown_diff, wants_colour
 from evolvelint.cli.destinations import destinations
 from evolvelint.engine import baseline
+from evolvelint.engine.plugins import Plugins
 from evolvelint.engine.session import Session, open_sessions, require_baselines
 from evolvelint.fixing import guard, planner
 from evolvelint.model import Edit, Finding, UsageError
@@ -85,7 +87,8 @@ def execute(arguments: argparse.Namespace) -> int:
         named = None if arguments.write_baseline is True else arguments.write_baseline
         to_write = accepting.targets(sessions, named) if arguments.write_baseline else {}
         require_baselines(sessions)
-        result = runner.combined([_run(session, arguments, terminal) for session in sessions])
+        fork = terminal.fork if _may_fork(renderers) else None
+        result = runner.combined([_run(session, arguments, terminal, fork) for session in sessions])
     if arguments.level is not None and not (arguments.fix or arguments.diff):
         result.notices.append("--level changes nothing without --fix or --diff")
     if arguments.write_baseline:
@@ -95,10 +98,16 @@ def execute(arguments: argparse.Namespace) -> int:
     return result.exit_code(arguments.fail_on) or int(arguments.exit_non_zero_on_fix and result.run_id is not None)
 
 
-def _run(session: Session, arguments: argparse.Namespace, terminal: Terminal) -> Result:
+def _may_fork(formats: Container[str]) -> bool:
+    """The HTML page shows each fix whole, and a plugin may count on seeing every subject."""
+    has_cores = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
+    return has_cores and "html" not in formats and not Plugins.any_loaded
+
+
+def _run(session: Session, arguments: argparse.Namespace, terminal: Terminal, fork: Callable[[], int] | None) -> Result:
     unfixable = tuple(filter(session.knows, arguments.unfixable))
     if not arguments.fix and not arguments.diff:
-        return runner.check_workspace(session, unfixable)
+        return runner.check_workspace(session, unfixable, fork)
     can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     approve = (lambda fix: True) if arguments.yes else terminal.approve if can_ask else None
     policy = planner.Policy(arguments.level or 0, approve, _unless_in_place if arguments.in_place else None, unfixable)

@@ -76,6 +76,13 @@ class Terminal:
         # One long step has no share that is done.
         self._state = (what, done, total if total > 1 else None)
 
+    def fork(self) -> int:
+        """The bar stops meanwhile, since a lock that its thread held would stay locked in the new process."""
+        self.close()
+        if helper := os.fork():
+            self._start()
+        return helper
+
     def _start(self) -> None:
         if sys.stderr is not None and sys.stderr.isatty():
             self._bar = progress_bar.ProgressBar(lambda: self._state)

@@ -32,10 +32,20 @@ def run() -> NoReturn:
         gc.freeze()
         sys.exit(0)
     status = main(sys.argv[1:])
-    # Collecting every object at exit adds a tenth to a short run. Only a plugin's may still hold an unflushed file.
+    # Freeing every object at exit adds a tenth to a run. Only a plugin's may still hold an unflushed file.
     if not plugins.Plugins.any_loaded:
-        gc.freeze()
+        _leave_at_once(status)
     sys.exit(status)
+
+
+def _leave_at_once(status: int) -> None:
+    """Returns only if what was printed cannot be written, which Python then reports on its way out."""
+    try:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except OSError:
+        return
+    os._exit(status)
 
 
 def main(argv: Sequence[str]) -> int:

@@ -34,22 +34,27 @@ class Fixtures:
         }
         self._values: dict[object, tuple[Any, Exception | None]] = {}
         self._needs: dict[Declaration, list[Fixture]] = {}
+        self._iterated: dict[Declaration, tuple[Fixture, ...]] = {}
 
     def get(self, name: str, options: Options = NONE, asker: Plugin | None = None) -> Any:
         """A fixture's value by its name. An `each` fixture gives the list of all its subjects."""
         return self._value(self._registry.fixture(name, asker), options, NONE)
 
     def call(self, declaration: Declaration, options: Options, subjects: Subjects) -> Any:
-        if isinstance(declaration, Rule) and EVIDENCE in declaration.fixtures:
+        if EVIDENCE in declaration.fixtures and isinstance(declaration, Rule):
             subjects = {**subjects, EVIDENCE: self._evidence(declaration.id, options)}
-        arguments = [self._value(fixture, options, subjects) for fixture in self._registry.arguments(declaration)]
+        arguments = []
+        for fixture in self._registry.arguments(declaration):
+            arguments.append(subjects[fixture] if fixture in subjects else self._value(fixture, options, subjects))
         if not options:
             return declaration.function(*arguments)
         return declaration.function(*arguments, **{key: options[key] for key in declaration.options if key in options})
 
     def iterated(self, declaration: Declaration) -> tuple[Fixture, ...]:
         """The `each` fixtures that a declaration runs over, outermost first."""
-        return tuple(fixture for fixture in self._needed_by(declaration) if fixture.each)
+        if declaration not in self._iterated:
+            self._iterated[declaration] = tuple(it for it in self._needed_by(declaration) if it.each)
+        return self._iterated[declaration]
 
     def subjects(self, over: tuple[Fixture, ...], options: Options, outer: Subjects = NONE) -> Iterator[Subjects]:
         """Every combination of subjects."""
@@ -75,7 +80,7 @@ class Fixtures:
             return subjects[fixture]
         if isinstance(fixture, str):
             return self.workspace._targeted_hosts() if fixture == "hosts" else self._given[fixture]
-        key = self.key(fixture, options, subjects) if options or subjects else fixture
+        key = self.key(fixture, options, subjects) if options or self.iterated(fixture) else fixture
         if key not in self._values:
             try:
                 value = self.call(fixture, options, subjects)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable, Mapping
-from typing import Any
+from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from evolvelint.engine import crashes, suppressions
 from evolvelint.engine.declarations import Rule
@@ -34,19 +34,42 @@ class Pass:
         self.option_sets: dict[str, list[Options]] = {}  # by rule; the general one first
 
 
+class Job(NamedTuple):
+    """Rules that run over the same subjects, and the places in `subjects` to run them on."""
+
+    rules: list[tuple[Rule, Options]]
+    subjects: list[Subjects]
+    places: range
+
+
 def run_pass(session: Session, view: Workspace | None = None, only: Container[str] | None = None) -> Pass:
     """Run the selected rules, or those of them in `only`, over a view; by default the workspace as it is on disk."""
     view = view or session.workspace
     lint = Pass(session, view, [rule for rule in session.rules_for(view) if only is None or rule.id in only])
+    for job in jobs_of(lint):
+        run_job(lint, job)
+    finish(lint)
+    return lint
+
+
+def jobs_of(lint: Pass) -> Iterator[Job]:
     for group in _rules_grouped_by_subjects(lint):
         combinations = _subjects_for(lint, [rule for rule, _ in group], group[0][1])
-        for done, subjects in enumerate(combinations):
-            for rule, options in group:
-                if session.progress:
-                    session.progress(rule.id, done, len(combinations))
-                _run_rule(lint, rule, options, subjects)
+        yield Job(group, combinations, range(len(combinations)))
+
+
+def run_job(lint: Pass, job: Job) -> None:
+    progress = lint.session.progress
+    for place in job.places:
+        for rule, options in job.rules:
+            if progress:
+                progress(rule.id, place, len(job.subjects))
+            _run_rule(lint, rule, options, job.subjects[place])
+
+
+def finish(lint: Pass) -> None:
+    """Leave the findings that are to be reported, in order."""
     lint.findings = sorted(_filtered(lint), key=lambda it: (it.span[:3], it.rule, it.message))
-    return lint
 
 
 def path_of(subjects: Subjects) -> str:

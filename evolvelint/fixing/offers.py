@@ -30,6 +30,7 @@ class Offers:
 
     def __init__(self, lint: Pass, unfixable: tuple[str, ...] = ()) -> None:
         self.lint = lint
+        self.answered: set[Finding] = set()  # by another process, which put its offer in the finding
         self._unfixable = unfixable
         self._answers: dict[tuple[Finding, Fixer], Fix | None] = {}
         self._by_path: dict[object, dict[str, list[Subjects]]] = {}
@@ -52,13 +53,15 @@ class Offers:
 
     def findings(self) -> list[Finding]:
         """The pass's findings, each with the safest fix on offer, or else its proposal."""
-        return [it.replace(fix=offer) if (offer := self._offer(it)) else it for it in self.lint.findings]
+        return [it.replace(fix=offer) if (offer := self.offer(it)) else it for it in self.lint.findings]
 
     def safest(self, finding: Finding) -> Fix | None:
         answers = (self.ask(finding, fixer) for fixer in self.fixers(finding))
         return next((fix for fix in answers if fix and fix.status == "planned"), None)
 
-    def _offer(self, finding: Finding) -> Offer | None:
+    def offer(self, finding: Finding) -> Offer | None:
+        if finding in self.answered:
+            return finding.fix
         if fix := self.safest(finding):
             return Offer(fix.level, fix.summary)
         # A proposal beside a fixer is written for when that fixer declines, not for when it was never asked.

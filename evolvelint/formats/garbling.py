@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 from evolvelint.formats.document import Document
@@ -28,6 +30,7 @@ _LEAST_CHARACTERS = 4  # of UTF-8 in a line's GBK bytes, which chance does not b
 _LEAST_HOLES = 3  # runs in a file, since one may be a quotation
 _MOST_ROUNDS = 3  # of being misread and saved
 _MOST_CANDIDATES = 50
+_QUICK_TO_CONVERT = 1000  # characters
 
 
 class Garbled(NamedTuple):
@@ -41,14 +44,16 @@ class Garbled(NamedTuple):
 def garbled_in(document: Document) -> list[Garbled]:
     """None in a file that does not decode, which is a fault of its own."""
     data = document.data
-    return [] if (data.isascii() and b"????" not in data) or document.problem else garbled_lines(document.text)
+    if (data.isascii() and b"????" not in data) or document.problem:
+        return []
+    return garbled_lines(document.text, None if document.encoding.startswith("utf-16") else data)
 
 
-def garbled_lines(text: str) -> list[Garbled]:
+def garbled_lines(text: str, utf8: bytes | None = None) -> list[Garbled]:
     """In order. Doubtful lines count only beside a sure one, and a line that talks of encodings proves nothing."""
     if text.isascii() and "????" not in text:
         return []
-    data = text.encode(errors="replace")
+    data = utf8 or text.encode(errors="replace")
     finders = [_read_as_latin] * _may_be_latin(text, data) + [_read_as_gbk] * _may_be_gbk(text, data)
     has_holes = "\ufffd" in text or "锟斤拷" in text or "????" in text
     if not finders and not has_holes:
@@ -112,8 +117,18 @@ def _may_be_gbk(text: str, utf8: bytes) -> bool:
     # Chinese characters are told by their UTF-8, since a pattern for their range is slow to compile.
     if not (any(lead in utf8 for lead in range(0xE5, 0xEA)) or re.search(rb"\xe4[\xb8-\xbf]", utf8)):
         return False
+    # Converting takes far longer than looking for the rare characters that such text begins with.
+    if len(text) > _QUICK_TO_CONVERT:
+        text = "".join(text[max(it.start() - 2, 0) : it.end() + 4] + "\n" for it in _gbk_openers().finditer(text))
     data = _gbk_bytes(text)
     return bool(re.search(_TWO_CHARACTERS, data.translate(_ALIKE)) or any(re.search(it, data) for it in _GBK_SIGNS))
+
+
+@cache
+def _gbk_openers() -> re.Pattern[str]:
+    """What GBK makes of the first two bytes of a character of three or four bytes, and of a byte 0x80 left over."""
+    pairs = b"".join(map(bytes, product((*range(0xE2, 0xEA), 0xEF, 0xF0), range(0x80, 0xC0))))
+    return re.compile(f"[€{pairs.decode('gb18030')}]")
 
 
 def _read_as_gbk(index: int, line: str) -> tuple[Garbled, bool] | None:

@@ -163,7 +163,8 @@ def word_classes(data: bytes) -> bytes:
 
 
 def _tokens(text: str) -> Iterator[Secret]:
-    for prefix in [prefix for prefix in _PREFIXED if prefix in text]:
+    narrow = text.encode("ascii", "ignore").decode()  # several times quicker to search
+    for prefix in [prefix for prefix in _PREFIXED if prefix in narrow]:
         kind, rest = _PREFIXED[prefix]
         literal = re.escape(prefix)
         # The prefix starts a word, or follows an escape such as \n or %3D. Looking back keeps the search literal.
@@ -236,7 +237,8 @@ def _in_tables(text: str) -> Iterator[Secret]:
     end = -1
     for row in re.finditer(r"(?m)^\|.*", text):
         cells = list(re.finditer(r"(?<=\|)[^|]*+", row[0]))
-        labels = [_label_of(cell[0]) for cell in cells]
+        is_labelled = any(map(row[0].replace("İ", "i").lower().__contains__, _LABEL_SIGNS))
+        labels = [_label_of(cell[0]) if is_labelled else None for cell in cells]
         if row.start() != end + 1 or not heads:
             heads = labels
         end = row.end()

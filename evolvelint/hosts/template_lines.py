@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 _COMMENT = r"(?s)<!--(?:(?!<!--).)*?-->"
@@ -21,6 +21,10 @@ def own_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, words
 
 
+def has_template_line(text: str) -> bool:
+    return not _template_lines().isdisjoint(map(checksum, text.splitlines()))
+
+
 def checksum(line: str) -> str:
     """How data/template-lines.txt records a line."""
     return _checksum(_words(line))
@@ -30,6 +34,7 @@ def _checksum(words: str) -> str:
     return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
+@lru_cache(maxsize=2048)
 def _words(line: str) -> str:
     """A line without its markup, which editors and formatters change."""
     return " ".join(re.findall(r"[^\W_]+", line.casefold()))

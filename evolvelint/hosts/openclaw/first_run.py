@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import unicodedata
@@ -53,6 +52,8 @@ def _in_database(host: OpenClaw) -> _Record | None:
     state = host.state or state_folder(host.environ)
     if not state or not os.path.isfile(path := database_file(state)):
         return None
+    import hashlib  # slow to import
+
     key = hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", portable.realpath(host.workspace.root)))).hexdigest()
     stamps = "bootstrap_seeded_at, setup_completed_at"
     rows = database.select(path, "workspace_setup_state", stamps, "workspace_key = ?", key).rows

@@ -37,7 +37,7 @@ def faults(document: Document) -> list[MetadataFault]:
 def _faults(document: Document) -> Iterator[MetadataFault]:
     frontmatter = document.frontmatter
     written = frontmatter.get("metadata")
-    if not re.search(_GATING_KEY, str(written)):
+    if not frontmatter.keys().isdisjoint((*_NAMESPACES, "requires")) and not re.search(_GATING_KEY, str(written)):
         yield from _outside_metadata(frontmatter)
     if not written or not isinstance(written, dict | str):
         return

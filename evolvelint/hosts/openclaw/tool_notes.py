@@ -15,7 +15,7 @@ from evolvelint.formats.document import Document, replaced, utf16_units
 from evolvelint.formats.markdown import Block, Markdown, Section, parse_markdown
 from evolvelint.formats.secrets import may_hold_secret
 from evolvelint.hosts.base import Host
-from evolvelint.hosts.template_lines import own_lines
+from evolvelint.hosts.template_lines import has_template_line, own_lines
 from evolvelint.model import Append, Edit, FileOperation, Finding, Operation, Skip, Summary
 
 TOOLS, AGENTS, REST = "TOOLS.md", "AGENTS.md", "TOOL-NOTES.md"
@@ -101,6 +101,8 @@ def move_tool_notes(workspace: Workspace, hosts: Sequence[Host], git: Git) -> No
 def _part_from_template(section: _Section) -> tuple[_Section, str]:
     """What the owner wrote in a section, and the paragraphs, items and samples that are left from the template."""
     text = section.text
+    if not has_template_line(text):
+        return (section._replace(text=""), text) if _is_template(text) else (section, "")
     blocks = [it for it, _ in _blocks(Document(TOOLS, text.encode(errors="replace")))]
     samples = [it for it in blocks if re.search(r"\w", part := text[it.start : it.end]) and _is_template(part)]
     if _is_template(text) or (samples and samples == blocks):
@@ -111,8 +113,9 @@ def _part_from_template(section: _Section) -> tuple[_Section, str]:
 
 def _is_template(text: str) -> bool:
     """Whether the host's template has every line of it, and its headings and comments too."""
-    titles = (it.title for it in Markdown(text).sections)
-    return not any(own_lines("\n".join((text.replace("<!--", " "), *titles))))
+    if any(own_lines(text.replace("<!--", " "))):
+        return False
+    return not any(own_lines("\n".join(it.title for it in Markdown(text).sections)))
 
 
 def _without(sections: Sequence[_Section], taken: Sequence[_Section]) -> list[_Section]:

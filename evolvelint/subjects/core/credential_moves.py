@@ -18,6 +18,7 @@ from evolvelint.hosts.base import Host
 from evolvelint.model import Append, Create, Edit, FileOperation, Skip, Span
 from evolvelint.subjects.core.credentials import memory_copies, place_of, searched_files, secrets_in
 from evolvelint.subjects.core.kept_credentials import kept_in, notes_for
+from evolvelint.subjects.core.texts import utf8_bytes
 from evolvelint.subjects.memory.files import Memory, can_write, own_folders
 
 _IGNORE_FILE = f"{SECRETS_FOLDER}/.gitignore"
@@ -69,8 +70,10 @@ class CredentialMoves:
                 yield Append(_IGNORE_FILE, self.paths[value].removeprefix(SECRETS_FOLDER) + "\n")
             yield Create(self.paths[value], f"{value}\n")
         others = [it for it in self._notes if it in self._copies or it not in holders] if path == holders[0] else []
+        sign = max(re.findall("[ -~]+", value), key=len, default="").encode()  # found without decoding every note
         for document in map(workspace.read, dict.fromkeys([path, *others])):
-            if value in document.text and (document.path == path or self._may_follow(document, value)):
+            is_there = sign in utf8_bytes(document) and value in document.text
+            if is_there and (document.path == path or self._may_follow(document, value)):
                 yield from (Edit(document.path, *note) for note in self._splices_in(document).get(value, ()))
 
     def _splices_in(self, document: Document) -> dict[str, list[tuple[int, int, str]]]:

@@ -27,12 +27,16 @@ def verified(skill: Skill, edits: Sequence[Edit]) -> Sequence[Edit]:
     # For a description that is null, a list or a number, a host shows words that the author never wrote.
     has_text = skill.frontmatter.state != "ok" or bool(skill.description)
     for host in (*own, *other_hosts(skill, COLLECTION_HOSTS)):
-        old, new = host.read_skill(before), host.read_skill(after)
-        if old.status != "loaded":
+        if (old := host.read_skill(before)).status != "loaded":
             continue
-        if new.status != "loaded":
+        if (new := host.read_skill(after)).status != "loaded":
             raise Skip(f"{host.title} would drop the repaired skill: {new.reason}")
-        if has_text and not old.cause and _letters(old.description) - _letters(new.description):
+        if (
+            has_text
+            and not old.cause
+            and old.description != new.description
+            and _letters(old.description) - _letters(new.description)
+        ):
             raise Skip(f"{host.title} would lose part of the description")
     return edits
 

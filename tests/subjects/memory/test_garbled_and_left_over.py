@@ -127,3 +127,11 @@ def test_a_leftover_that_may_be_the_only_copy_stays(tmp_path):
     os.utime(write(tmp_path, WORKSPACE | {name: "Cone 6\n"}) / name, (0, 0))
     result = evolvelint.fix(tmp_path, select=["temp-stale"])
     assert (result.fixes, [it.severity for it in result.findings]) == ([], ["warning"])
+
+
+@pytest.mark.parametrize("original", ["窑在北边的棚子里", "Fired — twice", "🔥 Kiln"])
+@pytest.mark.parametrize("lines", [1, 400])
+def test_garbling_is_found_in_a_long_note_as_in_a_short_one(original, lines):
+    spoilt = original.encode().decode("gbk", "replace")
+    text = "浏览器和釉料都放好了。\n" * lines + f"{spoilt}\n"
+    assert [it.row for it in garbled_lines(text)] == [lines]
