@@ -81,13 +81,13 @@ def is_killed(root: Path, command: str, point: int) -> bool:
     return code != 0
 
 
-def write_lines(orders: Connection) -> None:
+def write_lines(orders: Connection, longest_pause: float) -> None:
     """Add numbered lines to each file that is named until told to stop, and answer with their number."""
     chance = random.Random(1)
     while order := orders.recv():
         file, writer = order
         written = 0
-        while not orders.poll(chance.uniform(0, 0.01)):
+        while not orders.poll(chance.uniform(0, longest_pause)):
             line = f"line {written}\n"
             if writer == "appends":
                 with file.open("a") as stream:
@@ -126,11 +126,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--pause", type=float, default=0.01, help="the writer's longest pause between lines, in seconds"
+    )
     parser.add_argument("--keep", type=Path, help="copy each workspace where a line went astray into this folder")
     arguments = parser.parse_args()
     chance = random.Random(arguments.seed)
     orders, theirs = multiprocessing.Pipe()
-    multiprocessing.Process(target=write_lines, args=(theirs,), daemon=True).start()
+    multiprocessing.Process(target=write_lines, args=(theirs, arguments.pause), daemon=True).start()
     counts = {writer: Counter[str]() for writer in WRITERS}
     # Each span follows the number of steps that its command takes, so that a few runs get through.
     spans = {"fix": 50.0, "undo": 35.0}

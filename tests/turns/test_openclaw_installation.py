@@ -27,6 +27,8 @@ def test_every_source_of_skills_shares_the_budget_and_the_live_config_wins(openc
     openclaw.write(
         {
             "skills/gated/SKILL.md": skill("gated", long, '{"openclaw": {"requires": {"bins": ["no-loom"]}}}'),
+            "skills/met/SKILL.md": skill("met", long, '{"openclaw": {"requires": {"bins": ["own-loom"]}}}'),
+            "~/.local/bin/own-loom": "",  # which is not on the PATH
             "~/.openclaw/skills/managed/SKILL.md": skill("managed", long),
             "~/.agents/skills/personal/SKILL.md": skill("personal", long),
             "~/more/extra/SKILL.md": skill("extra", long),
@@ -34,11 +36,12 @@ def test_every_source_of_skills_shares_the_budget_and_the_live_config_wins(openc
             "openclaw.json": "{agents: {defaults: {bootstrapMaxChars: 50000}}}",
         }
     )
+    (openclaw.home / ".local/bin/own-loom").chmod(0o755)
     openclaw.configure({"skills": {"load": {"extraDirs": ["~/more"]}}})
     turn = openclaw.turn()
     shown = listed(turn)
     cut = {name for name, description in shown.items() if description.endswith("...")}
-    assert {"managed", "personal", "extra"} <= cut
+    assert {"managed", "personal", "extra", "met"} <= cut
     assert "gated" not in shown
     (finding,) = findings(openclaw, "skill-catalog-budget")
     assert f"{len(shown)} skills need" in finding["message"]

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from evolvelint.hosts.openclaw.host import OpenClaw
 
 _ON_BY_DEFAULT = ("browser.enabled", "browser.evaluateEnabled")
+# OpenClaw adds these to whatever PATH it is started with.
+_SYSTEM_FOLDERS = ("/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin")
+_HOME_FOLDERS = (".local/bin", ".linuxbrew/bin", ".npm-global/bin", ".local/share/pnpm", ".bun/bin", ".yarn/bin")
 
 
 def switched_off(host: OpenClaw, name: str, document: Document, *, bundled: bool = False) -> str | None:
@@ -70,7 +73,9 @@ def _manifest(document: Document) -> Mapping[str, Any]:
 
 def _has_program(host: OpenClaw, program: str) -> bool:
     endings = ["", *host.environ.get("PATHEXT", ".EXE;.CMD;.BAT;.COM").split(";")] if portable.IS_WINDOWS else [""]
-    folders = filter(None, host.environ.get("PATH", "").split(os.pathsep))
+    home = portable.home_in(host.environ)
+    added = [*_SYSTEM_FOLDERS, *(f"{home}/{it}" for it in _HOME_FOLDERS if home)]
+    folders = filter(None, [*host.environ.get("PATH", "").split(os.pathsep), *added])
     paths = (f"{folder}/{program}{ending}" for folder in folders for ending in endings)
     return any(os.path.isfile(path) and os.access(path, os.X_OK) for path in paths)
 
