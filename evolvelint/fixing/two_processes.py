@@ -121,7 +121,7 @@ def _help(offers: Offers, jobs: Sequence[Job], queue: BinaryIO, writer: BinaryIO
         lint, disk = offers.lint, offers.lint.workspace._disk
         outcomes = {number: _run(offers, jobs[number]) for number in _tickets(queue)}
         for outcome in outcomes.values():
-            new = set(lint.session.beyond_baseline(outcome.findings))
+            new = set(lint.session.beyond_baseline(outcome.findings))  # the others will not be shown
             outcome.findings[:] = [
                 it.replace(where=it.span, fix=offers.offer(it) if it in new else None) for it in outcome.findings
             ]
@@ -141,5 +141,5 @@ def _received(offers: Offers, message: bytes) -> dict[int, _Outcome]:
     disk.with_directives |= report.with_directives
     disk.unlisted |= report.unlisted
     crashes += [crash for crash in report.plugin_crashes if crash not in crashes]
-    offers.answered.update(it for outcome in report.outcomes.values() for it in outcome.findings if it.fix)
+    offers.answered.update(it for outcome in report.outcomes.values() for it in outcome.findings)
     return report.outcomes

@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support import WORKSPACE, commit_all, report, run, write
+from support import REPOSITORY, WORKSPACE, commit_all, report, run, write
 
 import evolvelint
 from evolvelint import runner
@@ -12,6 +12,7 @@ from evolvelint.engine import baseline
 from evolvelint.engine.registry import Registry
 from evolvelint.engine.session import Request, open_sessions
 from evolvelint.fixing import two_processes
+from evolvelint.kit.case import load_case
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="a check forks only on Linux")
 SKILLS = (
@@ -72,6 +73,19 @@ def test_all_that_the_second_process_finds_arrives_with_its_offer(root, received
     rules = {it["rule"] for it in alone[0]["findings"]}
     assert rules >= {"secret-exposed", "skill-frontmatter", "skill-link", "unused-suppression", "core-file-unread"}
     assert received[0] > 100
+
+
+@pytest.mark.parametrize("folder", sorted(it.name for it in (REPOSITORY / "tests/cases").iterdir()))
+def test_the_findings_of_every_rule_can_travel(tmp_path, monkeypatch, folder, received, only_the_helper_works):
+    monkeypatch.setattr(runner, "_SUBJECTS_WORTH_A_FORK", 0)
+    sent = 0
+    for case in map(load_case, (REPOSITORY / "tests/cases" / folder).glob("*.case.md")):
+        root = write(tmp_path / case.path.name, case.input | {".keep": ""})
+        request = {"hosts": case.hosts, "select": case.rules, "options": case.options, "now": case.now}
+        alone = checked(root, None, **request)
+        assert checked(root, os.fork, **request) == alone
+        sent += sum(it["rule"] != "unused-suppression" for it in alone[0]["findings"])
+    assert sum(received) >= sent
 
 
 def test_sharing_the_work_changes_nothing(root):
