@@ -131,7 +131,9 @@ def _descend(workspace: Workspace, start: str, vendored: bool) -> Iterator[str]:
             elif kind == "folder" and left is None:
                 pending.append((path, None, in_skill))
             elif not workspace.is_folder(path):
-                if kind == "link" and not in_skill and not workspace.stat(path) and not name.endswith(".md"):
+                # Below the root, a folder with files of its own is no group of skills, so its links are not skills.
+                may_be_skill = not in_skill and (folder == start or "file" not in entries.values())
+                if kind == "link" and may_be_skill and not workspace.stat(path) and not name.endswith(".md"):
                     yield path
             elif left != 0 and (left is None or linked < _FOLDERS_BEHIND_A_LINK) and not _loops(workspace, path):
                 linked += left is not None

@@ -27,6 +27,7 @@ _OWN_PATH = (
     r"(?:(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})/()|(?:\./)?(?=(?:references?|scripts|assets|templates)/))"
     r"([\w./-]{1,200}\.[a-z]{1,5})`"
 )
+_EXAMPLE = r"(?i)(example|e\.g\.|例如|示例).*\Z"  # earlier in the same line
 _MADE_AT_RUN_TIME = (
     r"(?!references?/|templates/).*\.(jsonl?|log|db|sqlite|csv|lock|pid|env)|(cache|tmp|logs?|output)/.*"
 )
@@ -66,7 +67,8 @@ def _in_links(skill: Skill) -> Iterator[BrokenLink]:
     if not any(_missing(workspace, folder, target) for target in candidates):
         return
     for link in markdown.parse_opening(skill.document).links:
-        if path := _missing(workspace, folder, link.target):
+        is_example = link.kind == "image" and re.search(_EXAMPLE, text[max(link.start - 80, 0) : link.start])
+        if not is_example and (path := _missing(workspace, folder, link.target)):
             written = text[link.target_start : link.target_end]
             twin = _respelt(workspace, folder, path, written) or _one_folder_less(workspace, folder, path, written)
             yield BrokenLink(path, link.target_start, link.target_end, twin)

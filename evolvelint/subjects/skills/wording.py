@@ -55,7 +55,7 @@ _LABEL_LINE = r"[^\w\n]*+([^:：\n]{1,30}+)[:：][*_]*+\s*+(.*)"
 # A label and its text in markup: a row below the head of a table of two columns, a line of YAML, or an element.
 _FIELDS = {
     "table": r"(?m)(?<=\n)\|([^|\n]++)\|([^|\n]++)\|[ \t\r]*+$",
-    "code": r"(?m)^(description): *+[\"']?([^|>\s].*?)[\"']?[ \t\r]*+$",
+    "code": r"(?m)^(description):[^\S\n]*+[\"']?([^|>\s].*?)[\"']?[ \t\r]*+$",
     "html": r"<(description)>([^<]++)</\1>",
 }
 _WIDE = f"[{CJK_LETTERS}]"

@@ -124,3 +124,16 @@ def test_a_nested_skill_without_frontmatter_is_listed_in_the_words_of_its_body(t
 def test_gating_that_would_hold_nothing_back_is_no_loss(tmp_path, metadata, count):
     write(tmp_path, WORKSPACE | {"skills/kiln/SKILL.md": skill("kiln", f"Plans a firing\nmetadata: {metadata}")})
     assert len(evolvelint.check(tmp_path).findings) == count
+
+
+@pytest.mark.parametrize(("beside", "count"), [({}, 1), ({"skills/tools/main.ts": ""}, 0)])
+def test_a_dead_link_among_a_programs_files_is_no_skill(tmp_path, beside, count):
+    (write(tmp_path, WORKSPACE | beside) / "skills/tools").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "skills/tools/bin").symlink_to("../gone/bin")
+    assert len(evolvelint.check(tmp_path).findings) == count
+
+
+@pytest.mark.parametrize(("lead", "count"), [("For example: ", 0), ("For example:\n", 1), ("See ", 1)])
+def test_an_image_that_shows_how_to_write_one_is_not_missing(tmp_path, lead, count):
+    write(tmp_path, WORKSPACE | {"skills/kiln/SKILL.md": skill("kiln", body=f"{lead}![Cone](media/cone.png)\n")})
+    assert len(evolvelint.check(tmp_path).findings) == count
