@@ -155,13 +155,13 @@ class Document:
         """The place of an offset, or of `text[start:end]` without its last line end."""
         text = self.text
         start = min(start, len(text))
-        line, column = self.line_at(start), start - text.rfind("\n", 0, start)
+        line, column = self.line_at(start), self._column_at(start)
         if end is None:
             return Span(self.path, line, column)
         end_line = self.line_at(max(start, end - 1))
         end = max(start, min(end, len(text)))
         end -= 2 if text.endswith("\r\n", start, end) else text.endswith("\n", start, end)
-        end_column = end - text.rfind("\n", 0, end) if self.line_at(end) == end_line else None
+        end_column = self._column_at(end) if self.line_at(end) == end_line else None
         return Span(self.path, line, column, end_line, end_column)
 
     def save_as_utf8(self) -> Edit:
@@ -171,6 +171,12 @@ class Document:
     def _release(self, reload: Callable[[str], bytes]) -> None:
         """Give up the content, keeping what was parsed from it, so that a huge tree fits in memory."""
         self._data, self._text, self._starts, self._reload = b"", None, None, reload
+
+    def _column_at(self, offset: int) -> int:
+        # Searching back for the line's start would take long for each of many places in one long line.
+        if offset < _NEAR_THE_TOP:
+            return offset - self.text.rfind("\n", 0, offset)
+        return offset - self.offset_of(self.line_at(offset)) + 1
 
     def _line_starts(self) -> list[int]:
         if self._starts is None:

@@ -64,7 +64,7 @@ _RELATIVE = (
 )
 # A standing rule means whichever day it is read on, and a promoted snippet is dreaming's to manage.
 _ANY_DAY = r"(?i)(?<![a-z])(every|each|always|never|whenever|daily|weekly|today (and|or|\+))(?![a-z])|每|规则|\[score="
-_LABEL_ENDS = r"(?i)^(?:['’]s|的)? ?(?:plans?|tasks|goals|todos?|计划|計劃|任务|目标|待办|安排|总结)\W*$"
+_LABEL_ENDS = r"(?im)(?:['’]s|的)? ?(?:plans?|tasks|goals|todos?|计划|計劃|任务|目标|待办|安排|总结)[^\w\n]{0,9}$"
 _THE_PREVIOUS_DAY = "昨日"  # in writing, it is as often the day before any day
 _LONGEST_FACT = 3000  # characters
 _DATED_NAME = r"20\d\d[-_]?\d\d[-_]?\d\d"
@@ -162,8 +162,9 @@ def relative_dates(file: MemoryFile) -> Iterator[RelativeDate]:
 
 def is_plainly_misleading(file: MemoryFile, relative: RelativeDate) -> bool:
     """Not where the entry has a date, nor for a heading, a label or a word that names no particular day."""
-    line = file.document.text[slice(*line_around(file.document.text, relative.start))]
-    is_label = line.startswith("#") or re.search(_LABEL_ENDS, line.partition(relative.words)[2])
+    document = file.document
+    is_heading = document.text.startswith("#", document.offset_of(document.line_at(relative.start)))
+    is_label = is_heading or re.compile(_LABEL_ENDS).match(document.text, relative.end)
     is_dated = any(entry.dated for entry in file.entries_at(relative.start))
     return not (is_label or is_dated or relative.words == _THE_PREVIOUS_DAY)
 

@@ -98,8 +98,8 @@ def dead_pointers(source: MemoryFile) -> Iterator[Pointer]:
 def long_entries(index: MemoryFile, longest: int) -> list[int]:
     """The numbers of the lines whose entry has more than `longest` characters."""
     document = index.document
-    spans = {line_around(document.text, it.start) for it in index.references if it.kind in ("link", "wikilink")}
-    entries = {document.line_at(start): document.text[start:end].strip() for start, end in sorted(spans)}
+    lines = {document.line_at(it.start) for it in index.references if it.kind in ("link", "wikilink")}
+    entries = {it: document.text[document.offset_of(it) : document.offset_of(it + 1)].strip() for it in sorted(lines)}
     return [line for line, entry in entries.items() if len(entry) > longest and re.match(_ENTRY, entry)]
 
 
