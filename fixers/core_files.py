@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from evolvelint import Create, FileFate, Finding, Host, Move, Operation, Skip, Summary, Workspace, fixer
+from evolvelint import Create, FileFate, Finding, Git, Host, Move, Operation, Skip, Summary, Workspace, fixer
 from evolvelint.subjects.core.files import template
 from evolvelint.subjects.memory import files, fitting, wording
+from evolvelint.subjects.memory.upkeep import restoration
 
 # With less room than this, it is the files before it that must shrink.
 _LEAST_ROOM = 2000
@@ -17,11 +18,18 @@ _SHARES_SPENT = (0.85, 1)  # of a shared budget; the first stays below the warni
 @fixer("core-file-missing", level=1)
 def create_from_template(finding: Finding) -> Iterator[Operation]:
     """Create the file from a short template."""
-    if "last_commit" in finding.data:
-        raise Skip("a template would hide that git still has the file")
-    if finding.path == finding.subject:  # otherwise it is there under another spelling
-        yield Create(finding.path, template(finding.path))
-        yield Summary(f"create {finding.path} from a short template")
+    # Under another path than its name, it is there with another spelling.
+    if finding.path == finding.subject and "last_commit" not in finding.data:
+        yield from _from_template(finding.path)
+
+
+@fixer("core-file-missing", level=2, when=lambda finding: "last_commit" in finding.data)
+def bring_back_from_git(finding: Finding, memory: files.Memory, git: Git) -> Iterator[Operation]:
+    """Restore a file that an earlier commit removed or, if none of its text is lost, create it from the template."""
+    if restoring := list(restoration.undelete(memory, git, finding.path)):
+        yield from (*restoring, Summary(f"restore {finding.path} from git"))
+    else:
+        yield from _from_template(finding.path)
 
 
 @fixer("core-file-missing", level=2)
@@ -52,6 +60,11 @@ def make_readable(finding: Finding, hosts: Sequence[Host], now: datetime) -> Ite
     """Move detail out of a file that is too large for the host to read."""
     if finding.data["cause"] == "size":
         yield from _fitted(finding, hosts, now)
+
+
+def _from_template(path: str) -> Iterator[Operation]:
+    yield Create(path, template(path))
+    yield Summary(f"create {path} from a short template")
 
 
 def _fitted(finding: Finding, hosts: Sequence[Host], now: datetime) -> Iterator[Operation]:

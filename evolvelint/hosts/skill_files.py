@@ -122,6 +122,7 @@ def _descend(workspace: Workspace, start: str, vendored: bool) -> Iterator[str]:
         in_skill = in_skill or (SKILL_FILE in entries and folder != start)
         if "pyvenv.cfg" in entries and SKILL_FILE not in entries:
             continue
+        dangling = []
         for name, kind in entries.items():
             path = f"{folder}/{name}"
             if kind != "folder" and len(name) == len(SKILL_FILE) and name.lower() == "skill.md":
@@ -131,13 +132,18 @@ def _descend(workspace: Workspace, start: str, vendored: bool) -> Iterator[str]:
             elif kind == "folder" and left is None:
                 pending.append((path, None, in_skill))
             elif not workspace.is_folder(path):
-                # Below the root, a folder with files of its own is no group of skills, so its links are not skills.
-                may_be_skill = not in_skill and (folder == start or "file" not in entries.values())
-                if kind == "link" and may_be_skill and not workspace.stat(path) and not name.endswith(".md"):
-                    yield path
+                if kind == "link" and not in_skill and not workspace.stat(path) and not name.endswith(".md"):
+                    dangling.append(path)
             elif left != 0 and (left is None or linked < _FOLDERS_BEHIND_A_LINK) and not _loops(workspace, path):
                 linked += left is not None
                 pending.append((path, (left or _DEPTH_BEHIND_A_LINK) - 1, in_skill))
+        if dangling and (folder == start or not _holds_a_program(entries)):
+            yield from dangling
+
+
+def _holds_a_program(entries: Mapping[str, str]) -> bool:
+    """A group of skills may have a README, but no other file."""
+    return any(kind == "file" and not name.endswith(".md") and name[0] != "." for name, kind in entries.items())
 
 
 def _loops(workspace: Workspace, path: str) -> bool:

@@ -104,7 +104,7 @@ def _part_from_template(section: _Section) -> tuple[_Section, str]:
     if not has_template_line(text):
         return (section._replace(text=""), text) if _is_template(text) else (section, "")
     blocks = [it for it, _ in _blocks(Document(TOOLS, text.encode(errors="replace")))]
-    samples = [it for it in blocks if re.search(r"\w", part := text[it.start : it.end]) and _is_template(part)]
+    samples = [it for it in blocks if has_template_line(part := text[it.start : it.end]) and _is_template(part)]
     if _is_template(text) or (samples and samples == blocks):
         return section._replace(text=""), text
     own = replaced(text, [(it.start, it.end, "") for it in samples])

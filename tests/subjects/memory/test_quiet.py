@@ -1,10 +1,8 @@
 """What an owner would ignore is not shown, and what an owner would refuse is not offered."""
 
-import subprocess
-
 import pytest
 from memory_support import NOW, read
-from support import WORKSPACE, commit_all, run, snapshot, write
+from support import WORKSPACE, commit_all, git, run, snapshot, write
 
 import evolvelint
 from evolvelint.hosts import template_lines
@@ -145,9 +143,9 @@ def test_heartbeat_tasks_come_with_the_command_that_moves_them(tmp_path):
 def test_template_lines_among_the_owners_notes_stay_out_of_agents_md(tmp_path, monkeypatch):
     known = {template_lines.checksum(it) for it in ("Such as:", "- north-kiln", "Write anything here.")}
     monkeypatch.setattr(template_lines, "_template_lines", lambda: known)
-    tools = "## More ideas\nSuch as:\n- north-kiln\n\n## Wheel\n- It turns left.\n\nWrite anything here.\n"
+    tools = "## More ideas\nSuch as:\n- north-kiln\n\n## Wheel\nOld.\n```\n# turns left\n```\n\nWrite anything here.\n"
     fix(root := write(tmp_path, WORKSPACE | {"TOOLS.md": tools}))
-    assert read(root, "AGENTS.md").endswith("is not loaded.\n\n## Wheel\n- It turns left.\n")
+    assert read(root, "AGENTS.md").endswith("is not loaded.\n\n## Wheel\nOld.\n```\n# turns left\n```\n")
     assert read(root, ".trash/TOOLS-template.md") == "## More ideas\nSuch as:\n- north-kiln\n\nWrite anything here.\n"
 
 
@@ -276,11 +274,23 @@ def test_quoted_garbling_and_a_folder_that_may_be_empty_are_no_faults(line):
     assert not lint(WORKSPACE | {"MEMORY.md": f"- {line}\n", "memory/kiln.md": "Hot.\n"})
 
 
-def test_a_file_that_a_commit_removed_is_pointed_to_and_not_replaced_by_a_template(tmp_path):
-    commit_all(write(tmp_path, WORKSPACE | {"MEMORY.md": "- Ada fires on Mondays.\n"}))
-    (tmp_path / "MEMORY.md").unlink()
+@pytest.mark.parametrize("name", ["MEMORY.md", "AGENTS.md"])
+def test_a_file_that_an_earlier_commit_removed_comes_back_and_gets_no_template(tmp_path, name):
+    text = "# Kiln\n\n" + "".join(
+        f"- Shelf {n} holds the {it} pots.\n" for n, it in enumerate(["red", "tall", "wet"] * 3)
+    )
+    commit_all(write(tmp_path, WORKSPACE | {name: text}))
+    (tmp_path / name).unlink()
     commit_all(tmp_path)
-    [finding] = fix(tmp_path).findings
-    assert not (tmp_path / "MEMORY.md").exists()
-    subprocess.run(finding.details[0].partition(": ")[2].split(), cwd=tmp_path, check=True)
-    assert read(tmp_path, "MEMORY.md") == "- Ada fires on Mondays.\n"
+    [finding] = evolvelint.fix(tmp_path, level=1, now=NOW).findings
+    assert git(tmp_path, "show", f"{finding.data['last_commit']}:{name}") == text
+    assert not fix(tmp_path).findings
+    assert read(tmp_path, name) == text
+
+
+def test_a_removed_file_that_held_nothing_gets_the_template_when_asked(tmp_path):
+    commit_all(write(tmp_path, WORKSPACE | {"AGENTS.md": ""}))
+    (tmp_path / "AGENTS.md").unlink()
+    commit_all(tmp_path)
+    assert not fix(tmp_path).findings
+    assert "evolvelint template" in read(tmp_path, "AGENTS.md")

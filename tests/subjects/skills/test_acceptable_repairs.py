@@ -126,7 +126,7 @@ def test_gating_that_would_hold_nothing_back_is_no_loss(tmp_path, metadata, coun
     assert len(evolvelint.check(tmp_path).findings) == count
 
 
-@pytest.mark.parametrize(("beside", "count"), [({}, 1), ({"skills/tools/main.ts": ""}, 0)])
+@pytest.mark.parametrize(("beside", "count"), [({"skills/tools/README.md": ""}, 1), ({"skills/tools/main.ts": ""}, 0)])
 def test_a_dead_link_among_a_programs_files_is_no_skill(tmp_path, beside, count):
     (write(tmp_path, WORKSPACE | beside) / "skills/tools").mkdir(parents=True, exist_ok=True)
     (tmp_path / "skills/tools/bin").symlink_to("../gone/bin")

@@ -64,8 +64,9 @@ def restore(workspace: Workspace, path: str, earlier: Sequence[Version]) -> Iter
 
 
 def undelete(memory: Memory, git: Git, path: str) -> Iterator[Create | Edit]:
-    """Make a missing note again, if git has it and its text went nowhere else. Raises `Skip`."""
-    if git.available and memory.file(path) and (incident := incidents.deletion_of(Watched(memory), git, path)):
+    """Make a missing note or core file again, if git has it and its text went nowhere else. Raises `Skip`."""
+    is_ours = memory.file(path) or "/" not in path
+    if git.available and is_ours and (incident := incidents.deletion_of(Watched(memory), git, path)):
         for earlier in versions_by_path(memory.workspace, git, [recovery.source_of(incident)]).values():
             yield from restore(memory.workspace, path, earlier)
 
