@@ -137,8 +137,8 @@ def core_file_truncated(workspace: Workspace, hosts: Sequence[Host], *, warn_at:
 
     The finding gives the lines and headings lost, and a warning comes from `warn_at` of a limit. The L2 fix moves
     detail to a folder beside the file, such as AGENTS.d/, and leaves its standing rules and a pointer to each part.
-    History moves first, and sections on goals and on how to behave move after those with plain facts.
-    Or raise the limit in the host's config. A MEMORY.md over its own limit is reported by memory-size.
+    History moves first, and sections on goals and on how to behave move after those with plain facts. You can also
+    raise the limit in the host's config. A MEMORY.md over its own limit is reported by memory-size.
     """
     for host in hosts:
         # Where a shared budget is overspent, the file that is cut is the one finding about it.

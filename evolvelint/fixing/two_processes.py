@@ -71,7 +71,7 @@ def _run_in_both(offers: Offers, jobs: Sequence[Job], queue: BinaryIO, fork: Cal
 
 
 def _queue_of(jobs: Sequence[Job]) -> BinaryIO:
-    """A pipe with each job's number in it, which only one of the processes can read."""
+    """A pipe with each job's number in it. Whichever process reads a number has that job to itself."""
     # Small groups cannot be divided, so they come first, and both processes end on short slices.
     order = sorted(range(len(jobs))[:_MOST_TICKETS], key=lambda it: not 1 < len(jobs[it].subjects) < _FEW_SUBJECTS)
     reading, writing = os.pipe()

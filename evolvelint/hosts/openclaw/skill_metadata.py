@@ -19,6 +19,7 @@ _MISSPELT_REQUIREMENTS = {
     **dict.fromkeys(("env", "envs", "envvars", "env_vars"), "env"),
 }
 _PLATFORMS = ("darwin", "linux", "win32", "aix", "android", "freebsd", "openbsd", "netbsd", "sunos")
+_USUAL_PLATFORMS = {"darwin", "linux", "win32"}  # a list of all three holds nothing back
 _PLATFORM_NAMES = {
     **{name: name for name in _PLATFORMS},
     **dict.fromkeys(("macos", "mac", "osx", "macosx", "mac os", "mac os x", "os x"), "darwin"),
@@ -60,7 +61,7 @@ def _has_gating(manifest: Any) -> bool:
     if not isinstance(manifest, dict):
         return False
     requires = manifest.get("requires")
-    limits_systems = manifest.get("os") and not {*_PLATFORMS[:3]} <= {*_names(manifest["os"])}
+    limits_systems = manifest.get("os") and not _USUAL_PLATFORMS.issubset(_names(manifest["os"]))
     return bool(limits_systems or (isinstance(requires, dict) and any(map(requires.get, _REQUIREMENTS))))
 
 

@@ -43,6 +43,7 @@ _CONDUCT = (
     r"|permissions?|autonomy|mandate|goals?|objectives?|objetivos?|priorit\w+|prioridades?|общени[ея]|стиль|цел[ьи]"
 )
 _CONDUCT_CJK = "沟通|溝通|风格|風格|语气|語氣|权限|權限|期望|目标|目標"
+_PAST, _PAST_CJK = "history|archived?|changelog|história|истори[яи]|архив", "历史|歷史|存档|归档"
 _TASKS, _TASKS_CJK = "to-?dos?|open tasks|next actions|pending", "待办|待辦"
 _LINE_START = r"(?m)^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?"
 _OPEN_TASK = _LINE_START + r"(?:\[ \]|\**TODO\b|[☐⬜])"
@@ -74,11 +75,7 @@ def is_about_conduct(heading: str) -> bool:
 
 
 def is_about_the_past(heading: str) -> bool:
-    return bool(
-        re.search(
-            _words("history|archived?|changelog|história|истори[яи]|архив", "历史|歷史|存档|归档"), heading.lower()
-        )
-    )
+    return bool(re.search(_words(_PAST, _PAST_CJK), heading.lower()))
 
 
 def is_about_people(heading: str) -> bool:

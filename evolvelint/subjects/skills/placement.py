@@ -6,7 +6,6 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from evolvelint import portable
 from evolvelint.engine import git
@@ -102,8 +101,8 @@ def is_spare(workspace: Workspace, fate: SkillFate) -> bool:
 
 def leads_off_the_machine(workspace: Workspace, path: str) -> bool:
     """Whether a link came with a clone, and not even the folder around its target is here."""
-    around = Path(os.path.realpath(workspace.root / path)).parent
-    is_far = not around.is_relative_to(os.path.realpath(workspace.root)) and not os.path.exists(around)
+    around = posixpath.dirname(real_path(workspace, path))
+    is_far = around.startswith(("../", *portable.ROOTS)) and not workspace.exists(around)
     return is_far and git.Git(workspace.root).run("cat-file", "-e", f"HEAD:./{path}") is not None
 
 
